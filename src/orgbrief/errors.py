@@ -1,0 +1,26 @@
+"""The failures that orgbrief expects. Inner code raises them; each entry point catches once."""
+
+
+class OrgbriefError(Exception):
+    """A failure whose message names the cause, and the remedy where there is one."""
+
+
+class NoOrgError(OrgbriefError):
+    """No folder of pages has been set up yet."""
+
+
+class RefusedError(OrgbriefError):
+    """The caller asked for something that is not served."""
+
+
+class BusyError(OrgbriefError):
+    """There is more to prepare than an impatient caller can wait for."""
+
+
+def describe(error: BaseException) -> str:
+    """One line for a person, whatever went wrong."""
+    if isinstance(error, OrgbriefError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error}"
