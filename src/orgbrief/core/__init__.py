@@ -1,1 +1,1 @@
-"""Pages, the gate and the brief. Nothing here knows a host or touches a file."""
+"""Pure logic: no host, no files."""

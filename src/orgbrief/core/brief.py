@@ -13,6 +13,7 @@ from orgbrief.core.values import FieldsOf, Value, fit, page_values, telling_titl
 from orgbrief.errors import OrgbriefError
 
 _PAGES_HEADING = "## Pages (path = folder/name, plus .md)"
+_WAY_DOWN = "Before you advise on what a page may cover, use org_search, org_read(path) or org_list(folder)."
 _NO_PROFILE = "No profile is written yet; the user can run orgbrief's onboard skill."
 
 
@@ -110,7 +111,7 @@ def _foot(pages: int, all_pages: int, fields: int, all_fields: int, cut: int, sk
         f"Left out: {pages} of {all_pages} pages, {fields} of {all_fields} fields"
         + (f"; {cut} cut (…)" if cut else "")
         + (f"; {skipped} unreadable" if skipped else "")
-        + ". Before you advise on what a page may cover, use org_search(query), org_read(path) or org_list(folder)."
+        + f". {_WAY_DOWN}"
     )
 
 
@@ -155,7 +156,7 @@ class _Pages:
         self.names_cost = _cost(self.heading) + self.tree.full_cost
 
     def cost_of_a_line_each(self, room: int) -> int:
-        """What the pages need before the profile may have more than its half; `room` if it is more than that."""
+        """What the pages need before the profile may have more than its half, or `room` if that is less."""
         cost = self.names_cost
         for value in self.candidates() if cost < room else ():
             if value.number or cost >= room:
@@ -181,7 +182,7 @@ class _Pages:
         return f"- {self.names[value.path].text}{f' ({title})' if title else ''}: {_labelled(value)}"
 
     def overhead(self, value: Value) -> int:
-        """What the value's line costs beyond its text. A first line replaces the name in its folder's list."""
+        """What the value's line costs beyond its text. A first line replaces the page's bare name."""
         replaced = 0 if value.number else size(self.names[value.path].text) + 2
         return size(self.line(value._replace(text=""))) + 1 - replaced
 

@@ -75,7 +75,7 @@ def share_fairly(texts: Sequence[str], room: int) -> list[str]:
 
 
 def _cuts(text: str, characters: int) -> Iterator[tuple[int, int]]:
-    """Each way to give `text`, shortest first, as (bytes with the mark, characters kept). The last is whole."""
+    """Each way to give `text`, from shortest to whole, as (bytes with the mark, characters kept)."""
     whole, used, mark = size(text), 0, size(MARK)
     for word in _WORD.finditer(text):
         used += size(word[0])

@@ -17,7 +17,8 @@ _STARTS_WITH_KEY = re.compile(rf"(?:[ \t]*+(?:#.*)?\n)*+(?:{_KEY}|[{{\[])")
 _HEADER_LINES = re.compile(rf"(?:(?:[ \t]*+(?:#.*)?\n)*+(?:{_KEY}|[ \t]++\S|- ).*\n?)*+")
 _VALUE_WITH_COLON = re.compile(r"""^([\w-]+:[ \t]+)([^\s"'\[{|>&*!#].*:(?:[ \t].*)?)$""", re.MULTILINE)
 _GATE_KEY = re.compile(
-    r"""\b(?:private|scope|type)["']?[ \t]*+[:=：]|^[ \t]*+(?:private|scope|type)\b(?:[ \t]++\S++)?[ \t]*+$""",
+    r"""\b(?:private|scope|type)["']?[ \t]*+[:=：]"""
+    r"|^[ \t]*+(?:private|scope|type)\b(?:[ \t]++\S++)?[ \t]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
 _LOADER = yaml.CBaseLoader

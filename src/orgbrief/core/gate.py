@@ -32,7 +32,7 @@ def why_withheld(header: Header, policy: Policy) -> str:
 
 
 def _words(header: Header, key: str) -> set[str]:
-    words = set()
+    words: set[str] = set()
     for name, values in header.values.items():
         if name == key:
             words.update(word.strip().casefold() for value in values for word in re.split("[,;]", value))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+WIKI_LINK = "wiki:"
+
 
 class Block(NamedTuple):
     """A paragraph, list item or table row as prose, or a code block. It keeps the page's line breaks."""

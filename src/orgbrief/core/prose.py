@@ -1,13 +1,13 @@
 """Turns Markdown into fields of prose, and collects its links."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from html.parser import HTMLParser
 from typing import Any
 
 import pyromark
 
-from orgbrief.core.page import Block, Field
+from orgbrief.core.page import WIKI_LINK, Block, Field
 from orgbrief.core.templates import strip_templates
 
 _OPTIONS = (
@@ -25,10 +25,9 @@ _CLOSING_TAG = re.compile(r"</([\w-]+)")
 _UNCLOSED_HTML = frozenset({"br", "hr", "wbr", "p", "li", "td", "tr", "th"})
 _INLINE_HTML = frozenset({"a", "b", "i", "u", "em", "strong", "span", "code", "sup", "sub", "abbr", "small"})
 _HAS_WORD = re.compile(r"\w")
-WIKI_LINK = "wiki:"
 
 
-def markdown_events(source: bytes) -> Sequence[tuple[Any, Any]]:
+def markdown_events(source: bytes) -> Iterable[tuple[Any, Any]]:
     """The parser's events, each with its range in bytes."""
     return pyromark.events_with_range(source.decode(), options=_OPTIONS)
 

@@ -9,7 +9,8 @@ _TAG = re.compile(
 )
 _DIRECTIVE = re.compile(rb"\n[ \t]{0,12}(?::{3,}[ \t]*\w*|!!! \w+|\[\[?_?(?:TOC|toc)_?\]\]?(?!\())")
 _MDX_STATEMENT = re.compile(
-    rb"\n(?:import (?:\{[^{}]{0,2000}\}|[\w*, {}]{1,200}) from ['\"].*|import ['\"].*|export (?:const|default) .*)"
+    rb"\n(?:import (?:\{[^{}]{0,2000}\}|[\w*, {}]{1,200}) from ['\"].*"
+    rb"|import ['\"].*|export (?:const|default) .*)"
 )
 _QUOTED = re.compile(rb"""["']([^"'\n]*)["']""")
 

@@ -1,0 +1,1 @@
+"""Reads the folder of pages, and keeps what orgbrief stores about it."""

@@ -1,0 +1,77 @@
+"""A folder's brief. While no file has changed it is a cached string, and no parser is loaded."""
+
+from __future__ import annotations
+
+import time
+
+from orgbrief.folder.memo import keep, recall
+from orgbrief.folder.scan import Listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from orgbrief.core.brief import Contents
+    from orgbrief.folder.catalog import Catalog
+    from orgbrief.folder.org import Org
+
+
+class Briefing:
+    def __init__(self, text: str, warnings: list[str], *, is_new: bool = False) -> None:
+        self.text = text
+        self.warnings = warnings
+        """What the user should know about the folder."""
+        self.is_new = is_new
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def briefing(org: Org) -> Briefing:
+    listing = Listing(org.root)
+    memo, key = f"brief-{org.key}", (listing.digest, org.settings.budget, org.source, today())
+    if kept := recall(memo, key):
+        return Briefing(*kept)
+
+    def build() -> Briefing:
+        from orgbrief.core.brief import compose
+
+        catalog = org.catalog(listing=listing)
+        parts = contents(org, catalog)
+        text, warnings = compose(parts, org.settings.budget).text, _warnings(parts, catalog)
+        if catalog.is_settled:
+            keep(memo, key, (text, warnings))
+        return Briefing(text, warnings, is_new=True)
+
+    return org.attempt(build)
+
+
+def contents(org: Org, catalog: Catalog) -> Contents:
+    from orgbrief.core.brief import Contents
+
+    skipped = sum(finding.kind == "skipped" for finding in catalog.findings())
+    return Contents(
+        catalog.cards(), catalog.fields, org.source, today(), [*catalog.notices().values()], skipped
+    )
+
+
+def _warnings(parts: Contents, catalog: Catalog) -> list[str]:
+    from orgbrief.core.brief import missing_from_profile
+    from orgbrief.core.names import as_text
+
+    warnings = []
+    if missing := missing_from_profile(parts.cards):
+        warnings.append(f"the profile is incomplete ({len(missing)} of 5 files to go): run /orgbrief:onboard")
+    findings, withheld = catalog.findings(), catalog.withheld()
+    for kind, label in (
+        ("skipped", "skipped"),
+        ("header", "broken header in"),
+        ("secret", "secret masked in"),
+    ):
+        if found := [finding for finding in findings if finding.kind == kind]:
+            named = ", ".join(
+                as_text(path)
+                + (f" ({cause})" if kind == "skipped" else " (so withheld)" * (path in withheld))
+                for path, _, cause in found[:3]
+            )
+            warnings.append(f"{label} {named}" + f" and {len(found) - 3} more" * (len(found) > 3))
+    return warnings

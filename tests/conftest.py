@@ -1,0 +1,135 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from orgbrief.folder.org import Org
+
+REPOSITORY = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a home of its own, and starts no background process."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("ORGBRIEF_", "XDG_", "CLAUDE_", "COPILOT_", "CURSOR_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("ORGBRIEF_NO_BACKGROUND", "1")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A repository with no org/ yet, as the current folder."""
+    folder = tmp_path / "project"
+    (folder / ".git").mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def write(project):
+    """write({"a/b.md": text or bytes}) puts files in the project's org/, and returns that folder."""
+
+    def write(files):
+        for name, content in files.items():
+            path = project / "org" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return project / "org"
+
+    return write
+
+
+@pytest.fixture
+def make_org(write):
+    """make_org({"a.md": text}) writes the pages and opens the folder."""
+    opened = []
+
+    def make_org(files):
+        opened.append(Org(str(write(files))))
+        return opened[-1]
+
+    yield make_org
+    for org in opened:
+        org.close()
+
+
+@pytest.fixture
+def user_settings(home):
+    """user_settings(toml) writes the user's settings file."""
+
+    def user_settings(text):
+        from orgbrief.folder import places
+
+        path = Path(places.user_settings_file())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    return user_settings
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(project, capsys, monkeypatch):
+    """cli("search", "leave") runs a command in this process, which is quick."""
+
+    def cli(*arguments, stdin=""):
+        from orgbrief.commands import run
+
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8"))
+        code = run([str(argument) for argument in arguments])
+        return Result(code, *capsys.readouterr())
+
+    return cli
+
+
+@pytest.fixture
+def command(monkeypatch):
+    """The argument list that runs orgbrief from this checkout, in a process of its own."""
+    monkeypatch.setenv("PYTHONPATH", str(REPOSITORY / "src"))
+    return [sys.executable, "-P", "-m", "orgbrief"]
+
+
+@pytest.fixture
+def hook(project, command):
+    """hook("prompt", prompt="...") runs the real hook as a host would. Returns its JSON, {} if silent."""
+
+    def hook(event, host="claude", **payload):
+        payload = {"session_id": "one", "cwd": str(project), **payload}
+        done = subprocess.run(
+            [*command, "hook", event, "--host", host], input=json.dumps(payload).encode(), capture_output=True
+        )
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout or "{}")
+
+    return hook
