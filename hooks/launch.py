@@ -1,0 +1,24 @@
+"""The plugin's entry: `python -I -S launch.py ARGUMENT...` is `orgbrief ARGUMENT...`.
+
+It is compiled at every start, so it only finds the rest.
+"""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    entry = os.environ["ORGBRIEF_LAUNCHER"] = os.path.abspath(__file__)
+    hooks = os.path.dirname(entry)
+    sys.path += [os.path.join(os.path.dirname(hooks), "src"), hooks]
+
+    # Bytecode goes to the cache: the plugin's folder may be read-only, and Codex distrusts one that changes.
+    sys.dont_write_bytecode = True
+    from orgbrief.folder.places import cache_folder
+
+    runtime = os.path.realpath(os.path.join(cache_folder(), "runtime"))
+    sys.pycache_prefix = os.path.join(runtime, "bytecode")
+    sys.dont_write_bytecode = False
+
+    from launcher.start import start
+
+    start(runtime, sys.argv[1:])

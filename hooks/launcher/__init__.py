@@ -1,0 +1,1 @@
+"""Gives the plugin its packages, which no host installs. It uses the standard library alone."""

@@ -1,0 +1,94 @@
+"""Runs uv or pip on a lock file, apart from the project and from settings that would misplace packages."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+_EXACTLY_THE_LOCK = ["--require-hashes", "--no-deps", "--only-binary", ":all:"]
+# pip fetches one file at a time, and a host gives its MCP server 30 seconds.
+_PIPS_AT_ONCE = 4
+_INSTALLER_SETTING = re.compile(r"(PIP|UV)_|PYTHON|VIRTUAL_ENV|CONDA_PREFIX")
+# Of those, the ones that say where packages come from are kept, so that a company's mirror works.
+_SOURCE_SETTING = re.compile(r"INDEX|FIND_LINKS|CERT|TLS|PROXY|HOST|KEYRING|TIMEOUT|OFFLINE|CONFIG")
+
+
+class InstallerError(Exception):
+    def __init__(self, cause: str, output: str) -> None:
+        super().__init__(cause)
+        self.output = output
+
+
+def fetch_packages(lock: Path, build: Path) -> Path:
+    """Installs what `lock` names, in a folder inside `build`, and returns that folder."""
+    if uv := shutil.which("uv"):
+        # pip may yet succeed, as when only pip's settings name the mirror.
+        with suppress(InstallerError):
+            return _with_uv(uv, lock, build)
+    return _with_pip(lock, build)
+
+
+def _with_uv(uv: str, lock: Path, build: Path) -> Path:
+    target = build / "whole"
+    command = [uv, "pip", "install", "--python", sys.executable, "--no-cache", *_EXACTLY_THE_LOCK]
+    _run([*command, "--target", str(target), "-r", str(lock)], build)
+    return target
+
+
+def _with_pip(lock: Path, build: Path) -> Path:
+    pip = [
+        _python_with_pip(build),
+        "-E",
+        "-m",
+        "pip",
+        "install",
+        "--no-cache-dir",
+        "--no-compile",
+        "--no-input",
+    ]
+    pip += ["--disable-pip-version-check", "--retries", "2", *_EXACTLY_THE_LOCK]
+    requirements = re.findall(r"^\w(?:.*\\\n)*.*\n", lock.read_text(encoding="utf-8"), re.MULTILINE)
+
+    def install_share(number: int) -> Path:
+        share = build / f"share-{number}"
+        share.mkdir()
+        listing = share.with_suffix(".txt")
+        listing.write_text("".join(requirements[number::_PIPS_AT_ONCE]), encoding="utf-8")
+        _run([*pip, "--target", share.name, "-r", listing.name], build)
+        return share
+
+    target = build / "merged"
+    with ThreadPoolExecutor(_PIPS_AT_ONCE) as pool:
+        for share in pool.map(install_share, range(min(_PIPS_AT_ONCE, len(requirements)))):
+            shutil.copytree(share, target, dirs_exist_ok=True, copy_function=os.replace)
+    return target
+
+
+def _python_with_pip(build: Path) -> str:
+    with suppress(InstallerError):
+        _run([sys.executable, "-E", "-c", "import pip"], build)
+        return sys.executable
+    try:
+        _run([sys.executable, "-I", "-m", "venv", "venv"], build)
+    except InstallerError as error:
+        remedy = f"{sys.executable} has no pip. Install uv, or pip (on Debian and Ubuntu, python3-pip)."
+        raise InstallerError(remedy, error.output) from None
+    return str(build / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python")
+
+
+def _run(command: list[str], build: Path) -> None:
+    settings = {
+        name: value
+        for name, value in os.environ.items()
+        if not _INSTALLER_SETTING.match(name) or _SOURCE_SETTING.search(name)
+    }
+    # A variable outranks pip's settings file. Temporary files go where the next build will clear them.
+    settings |= {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0", "TMPDIR": str(build)}
+    done = subprocess.run(command, cwd=build, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode:
+        output = done.stdout.decode(errors="replace")
+        raise InstallerError("check the network, any proxy and the free disk space.", output)
