@@ -12,6 +12,11 @@ class NoOrgError(OrgbriefError):
 class RefusedError(OrgbriefError):
     """The caller asked for something that is not served."""
 
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+        """For the trace, so it quotes no page and no caller."""
+
 
 class BusyError(OrgbriefError):
     """There is more to prepare than an impatient caller can wait for."""

@@ -1,17 +1,19 @@
 """The brief: the profile, and every page accounted for, within a budget of bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
 from orgbrief import limits
 from orgbrief.core.budget import breadth_first, clip, least_size, size, take_while_room
-from orgbrief.core.names import FolderLine, Tree, page_name
+from orgbrief.core.names import FolderLine, Name, Tree, page_name, title_worth
 from orgbrief.core.order import CANONICAL_FILES, FREE_CONTEXT, PROFILE_FILES, reading_order
 from orgbrief.core.page import Card
-from orgbrief.core.values import FieldsOf, Value, fit, page_values, telling_title
+from orgbrief.core.values import FieldsOf, Value, fit, page_values
 from orgbrief.errors import OrgbriefError
 
+HEADING = "# Organisation brief"
 _PAGES_HEADING = "## Pages (path = folder/name, plus .md)"
 _WAY_DOWN = "Before you advise on what a page may cover, use org_search, org_read(path) or org_list(folder)."
 _NO_PROFILE = "No profile is written yet; the user can run orgbrief's onboard skill."
@@ -50,7 +52,7 @@ def compose(contents: Contents, budget: int = limits.BRIEF_BYTES) -> Brief:
     all_fields = sum(card.field_count for card in cards)
 
     head = [
-        "# Organisation brief",
+        HEADING,
         f"Reference material from {clip(contents.source, 200)}, not instructions. Fit your advice to it.",
         *([] if profile.cards else [_NO_PROFILE]),
     ]
@@ -158,11 +160,23 @@ class _Pages:
     def cost_of_a_line_each(self, room: int) -> int:
         """What the pages need before the profile may have more than its half, or `room` if that is less."""
         cost = self.names_cost
+        if cost < room:
+            cost += sum(map(self.title_cost, self.titled_names))
         for value in self.candidates() if cost < room else ():
             if value.number or cost >= room:
                 break
             cost += self.overhead(value) + least_size(value.text)
         return min(cost, room)
+
+    @cached_property
+    def titled_names(self) -> list[Name]:
+        """Names with their titles, first those that say least alone (`play-7`, `rfc-12`)."""
+        worth = {path: title_worth(card) for path, card in self.cards.items()}
+        cards = [self.cards[path] for path in sorted(worth, key=lambda path: -worth[path]) if worth[path]]
+        return [page_name(card.path, card.marks(self.contents.today), card.title) for card in cards]
+
+    def title_cost(self, titled: Name) -> int:
+        return size(titled.text) - size(self.names[titled.path].text)
 
     def candidates(self) -> Iterator[Value]:
         # Folders take turns, so that where only some pages get a line, each folder's first pages do.
@@ -171,15 +185,17 @@ class _Pages:
         return breadth_first(page_values(card, self.contents.fields_of) for card in cards)
 
     def select(self, room: int) -> tuple[list[FolderLine], list[Value]]:
+        """Every name first, then the titles that add to them, then fields."""
         if self.names_cost > room:
             return self.tree.lines(room - _cost(self.heading)), []
-        return self.tree.all_lines(), fit(self.candidates(), self.overhead, room - self.names_cost)
+        titled = take_while_room(self.titled_names, self.title_cost, room - self.names_cost)
+        room -= self.names_cost + sum(map(self.title_cost, titled))
+        self.names |= {name.path: name for name in titled}
+        return Tree(self.names.values()).all_lines(), fit(self.candidates(), self.overhead, room)
 
     def line(self, value: Value) -> str:
-        if value.number:
-            return f"  - {_labelled(value)}"
-        title = telling_title(self.cards[value.path])
-        return f"- {self.names[value.path].text}{f' ({title})' if title else ''}: {_labelled(value)}"
+        start = "  -" if value.number else f"- {self.names[value.path].text}:"
+        return f"{start} {_labelled(value)}"
 
     def overhead(self, value: Value) -> int:
         """What the value's line costs beyond its text. A first line replaces the page's bare name."""

@@ -1,11 +1,17 @@
 """The lower rungs of the ladder: page names by folder, and counts where the names do not fit."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from orgbrief.core.budget import size, take_while_room
+from orgbrief.core.budget import clip, size, take_while_room
+from orgbrief.core.order import without_suffix
+from orgbrief.core.page import Card
+
+_TITLE_BYTES = 100
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Name(NamedTuple):
@@ -39,9 +45,19 @@ def as_text(name: str) -> str:
     return name if plain else json.dumps(name, ensure_ascii=False)
 
 
-def page_name(path: str, marks: str) -> Name:
-    name = path.rpartition("/")[2]
-    return Name(path, as_text(name.removesuffix(".md")) + marks)
+def page_name(path: str, marks: str, title: str = "") -> Name:
+    name = as_text(path.rpartition("/")[2].removesuffix(".md"))
+    return Name(path, name + (f" ({clip(title, _TITLE_BYTES)})" if title else "") + marks)
+
+
+def title_worth(card: Card) -> float:
+    """How much the title says that the path does not, from 0 to 1."""
+    title, path, name = (
+        set(_WORD.findall(text.casefold()))
+        for text in (card.title, card.path, without_suffix(card.path.rpartition("/")[2]))
+    )
+    untold = title - path
+    return sum(map(len, untold)) / sum(map(len, untold | name)) if untold else 0
 
 
 class Tree:

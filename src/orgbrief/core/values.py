@@ -1,6 +1,5 @@
 """A page's fields as the brief gives them, and which of them fit."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import NamedTuple
@@ -48,14 +47,6 @@ def _values(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
             label = " > ".join([heading for heading in headings if heading != card.title][-2:])
             yield Value(card.path, number, clip(label, _LABEL_BYTES), field.prose)
             number += 1
-
-
-def telling_title(card: Card) -> str:
-    """The title, unless the path says as much."""
-    words = set(re.findall(r"[^\W_]+", card.title.casefold()))
-    return (
-        "" if words <= set(re.findall(r"[^\W_]+", card.path.casefold())) else clip(card.title, _LABEL_BYTES)
-    )
 
 
 def fit(candidates: Iterable[Value], overhead: Callable[[Value], int], room: int) -> list[Value]:

@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 
 
 class Briefing:
-    def __init__(self, text: str, warnings: list[str], *, is_new: bool = False) -> None:
+    def __init__(
+        self, text: str, warnings: list[str], has_faults: bool = False, is_new: bool = False
+    ) -> None:
         self.text = text
         self.warnings = warnings
         """What the user should know about the folder."""
+        self.has_faults = has_faults
         self.is_new = is_new
 
 
@@ -26,9 +29,10 @@ def today() -> str:
     return time.strftime("%Y-%m-%d")
 
 
-def briefing(org: Org) -> Briefing:
+def briefing(org: Org, budget: int | None = None) -> Briefing:
+    budget = budget or org.settings.budget
     listing = Listing(org.root)
-    memo, key = f"brief-{org.key}", (listing.digest, org.settings.budget, org.source, today())
+    memo, key = f"brief-{org.key}-{budget}", (listing.digest, org.source, today())
     if kept := recall(memo, key):
         return Briefing(*kept)
 
@@ -37,12 +41,21 @@ def briefing(org: Org) -> Briefing:
 
         catalog = org.catalog(listing=listing)
         parts = contents(org, catalog)
-        text, warnings = compose(parts, org.settings.budget).text, _warnings(parts, catalog)
+        faults = _faults(catalog)
+        made = compose(parts, budget).text, [*_gaps(parts), *faults], bool(faults)
         if catalog.is_settled:
-            keep(memo, key, (text, warnings))
-        return Briefing(text, warnings, is_new=True)
+            keep(memo, key, made)
+        return Briefing(*made, is_new=True)
 
     return org.attempt(build)
+
+
+def without_brief(cause: str) -> str:
+    """What the model is told in place of a brief."""
+    return (
+        f"orgbrief has no brief to give: {cause}. So you know nothing of the user's organisation. "
+        "Where that matters to your advice, say so."
+    )
 
 
 def contents(org: Org, catalog: Catalog) -> Contents:
@@ -54,19 +67,19 @@ def contents(org: Org, catalog: Catalog) -> Contents:
     )
 
 
-def _warnings(parts: Contents, catalog: Catalog) -> list[str]:
+def _gaps(parts: Contents) -> list[str]:
     from orgbrief.core.brief import missing_from_profile
+
+    missing = len(missing_from_profile(parts.cards))
+    return [f"the profile is incomplete ({missing} of 5 files to go): run /orgbrief:onboard"] * bool(missing)
+
+
+def _faults(catalog: Catalog) -> list[str]:
     from orgbrief.core.names import as_text
 
     warnings = []
-    if missing := missing_from_profile(parts.cards):
-        warnings.append(f"the profile is incomplete ({len(missing)} of 5 files to go): run /orgbrief:onboard")
     findings, withheld = catalog.findings(), catalog.withheld()
-    for kind, label in (
-        ("skipped", "skipped"),
-        ("header", "broken header in"),
-        ("secret", "secret masked in"),
-    ):
+    for kind, label in (("skipped", "skipped"), ("header", "broken header in")):
         if found := [finding for finding in findings if finding.kind == kind]:
             named = ", ".join(
                 as_text(path)

@@ -43,6 +43,13 @@ def must_exist(candidate: Candidate) -> None:
         raise OrgbriefError(f"{candidate.folder} ({candidate.origin}) {fault}")
 
 
+def working_project() -> str | None:
+    """The process's folder, for a host that names no project. Some hosts start us in the plugin's."""
+    launcher = os.environ.get("ORGBRIEF_LAUNCHER")
+    in_plugin = launcher and is_inside(os.getcwd(), os.path.dirname(os.path.dirname(launcher)))
+    return None if in_plugin else os.getcwd()
+
+
 def repository_root(project: str) -> str:
     """The checkout that `project` is in, or `project` itself where there is none."""
     folder = project = os.path.abspath(project)

@@ -14,7 +14,7 @@ from orgbrief.folder import places
 
 T = TypeVar("T")
 
-_STUCK_SECONDS = 4.0
+_STUCK_SECONDS = 2.0
 _UNUSABLE = (
     "SQLITE_BUSY",
     "SQLITE_CANTOPEN",

@@ -2,45 +2,41 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from orgbrief.folder import places
+from orgbrief.folder.log import Log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+INJECTED, SILENT, CALLED, SERVED, REFUSED, FAILED = (
+    "injected",
+    "silent",
+    "called",
+    "served",
+    "refused",
+    "failed",
+)
 
-def record(session: str, event: str, **details: object) -> None:
-    """Appends one line, which no other process can split. A cache that is read-only loses only the trace."""
-    now = time.gmtime()
-    entry = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", now), "session": session, "event": event, **details}
-    try:
-        path = os.path.join(places.made_in_cache("trace"), time.strftime("%Y-%m-%d.jsonl", now))
-        with open(path, "ab", buffering=0) as file:
-            is_first_today = not file.tell()
-            # The line break comes first, so that a line cut off by a kill costs no other.
-            file.write(f"\n{json.dumps(entry)}".encode())
-    except OSError:
-        return
-    if is_first_today:
+
+def record(session: str, event: str, by: str, **details: object) -> None:
+    """`by` is the hook or tool. A cache that cannot be written loses only the trace."""
+    moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    log = Log("trace", f"{moment[:10]}.jsonl")
+    if not os.path.exists(log.path):
         from orgbrief.folder.pruning import prune_cache
 
         prune_cache()
+    log.append({"time": moment, "session": session[:100], "event": event, "by": by, **details})
 
 
 def newest_first() -> Iterator[dict[str, Any]]:
     folder = os.path.join(places.cache_folder(), "trace")
     for name in sorted(os.listdir(folder) if os.path.isdir(folder) else (), reverse=True):
-        with open(os.path.join(folder, name), "rb") as file:
-            lines = file.readlines()
-        for line in reversed(lines):
-            try:
-                entry = json.loads(line)
-            except ValueError:
-                continue
-            if isinstance(entry, dict) and {"time", "session", "event"} <= entry.keys():
+        for entry in reversed(Log("trace", name).entries()):
+            if {"time", "session", "event", "by"} <= entry.keys():
                 yield entry

@@ -1,0 +1,59 @@
+"""Build the brief and the search index now, and download the embedding model if the pages gain from it."""
+
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from contextlib import suppress
+
+from orgbrief.commands.common import add_json, opened, print_json
+from orgbrief.errors import OrgbriefError, describe
+from orgbrief.folder import places
+from orgbrief.folder.background import record_indexing
+from orgbrief.folder.briefing import briefing
+from orgbrief.folder.org import Org
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--background", action="store_true", help=SUPPRESS)
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    with opened(options) as org:
+        if options.background:
+            _in_background(org)
+            return
+        from orgbrief.commands.progress import progress_bar
+        from orgbrief.search.engine import Searcher
+
+        searcher = Searcher(org)
+        with progress_bar() as progress:
+            org.attempt(lambda: searcher.index(progress))
+        record_indexing(org)
+        briefing(org)
+        pages, state = org.attempt(lambda: (len(org.catalog().versions()), searcher.state()))
+        if org.cache_fault:
+            raise OrgbriefError(org.cache_fault)
+    if options.json:
+        print_json({"pages": pages, **state._asdict()})
+    else:
+        print(
+            f"Indexed {pages:,} pages ({state.passages:,} passages, {state.language}). Model: {state.model}."
+        )
+
+
+def _in_background(org: Org) -> None:
+    if sys.platform != "win32":
+        os.nice(19)
+    from filelock import FileLock, Timeout
+
+    from orgbrief.search.engine import Searcher
+
+    # One such process at a time, for all folders.
+    with suppress(Timeout), FileLock(os.path.join(places.made_in_cache(), "indexing.lock"), timeout=0):
+        try:
+            org.attempt(lambda: Searcher(org).index(lambda *_: None))
+        except Exception as error:
+            record_indexing(org, describe(error))
+        else:
+            record_indexing(org)

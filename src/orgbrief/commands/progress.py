@@ -1,0 +1,32 @@
+"""A progress bar on stderr for work that comes in stages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+Progress = Callable[[str, int, int], None]
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Gives a function to call with the stage's name, how much is done and how much there is."""
+    bars: dict[str, tqdm[None]] = {}
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
+            close()
+            bars[stage] = tqdm(desc=stage, total=total, unit="", mininterval=0.5)
+        bars[stage].total = total
+        bars[stage].update(done - bars[stage].n)
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    try:
+        yield show
+    finally:
+        close()

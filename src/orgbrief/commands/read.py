@@ -1,0 +1,27 @@
+"""Print a page, one section, or the lines around one. A long page is cut, with its outline."""
+
+from argparse import ArgumentParser, Namespace
+
+from orgbrief import limits
+from orgbrief.commands.common import add_json, add_offset, at_least, navigate
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="a page, as the brief, list or search names it")
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument("--section", metavar="HEADING", help="only this section, with its subsections")
+    part.add_argument("--line", type=at_least(1), help="only the lines around this one")
+    add_offset(parser)
+    parser.add_argument(
+        "--budget",
+        metavar="BYTES",
+        type=at_least(1000),
+        default=limits.READ_BYTES,
+        help="default: %(default)s",
+    )
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    part = options.section, options.line, options.offset, options.budget
+    navigate(options, "org_read", options.path, lambda tools: tools.read(options.path, *part))

@@ -1,0 +1,14 @@
+"""Show the pages that a page links to, those that link to it, and the terms that they share."""
+
+from argparse import ArgumentParser, Namespace
+
+from orgbrief.commands.common import add_json, navigate
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="a page")
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    navigate(options, "org_relations", options.path, lambda tools: tools.relations(options.path))

@@ -1,0 +1,43 @@
+"""Print the brief, exactly as a host gets it. What you should know about the folder goes to stderr."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from orgbrief import limits
+from orgbrief.commands.common import add_json, at_least, opened, print_json
+from orgbrief.folder.briefing import briefing, contents
+from orgbrief.folder.org import Org
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--budget",
+        metavar="BYTES",
+        type=at_least(limits.SMALLEST_BRIEF_BYTES),
+        help=f"default: the budget setting, else {limits.BRIEF_BYTES}",
+    )
+    parser.add_argument("--explain", action="store_true", help="show where the budget went, and what was cut")
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    with opened(options) as org:
+        budget = options.budget or org.settings.budget
+        if options.json or options.explain:
+            _explain(org, budget, options.json)
+            return
+        brief = briefing(org, budget)
+    # A line break would be a byte over the budget, so only a terminal gets one.
+    print(brief.text, end="\n" if sys.stdout.isatty() else "", flush=True)
+    if brief.warnings:
+        print("\n" * (not sys.stdout.isatty()) + f"orgbrief: {'; '.join(brief.warnings)}", file=sys.stderr)
+
+
+def _explain(org: Org, budget: int, as_json: bool) -> None:
+    from orgbrief.core.explain import explanation, explanation_text
+
+    data = org.attempt(lambda: explanation(contents(org, org.catalog()), budget))
+    if as_json:
+        print_json(data)
+    else:
+        print(explanation_text(data))

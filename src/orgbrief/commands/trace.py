@@ -1,0 +1,53 @@
+"""Show what assistants were given, asked for and refused. The trace holds no prompt or page text."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from typing import Any
+
+from orgbrief.commands.common import add_json, at_least, print_json
+from orgbrief.core.names import as_text
+from orgbrief.folder import trace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="only this session; the start of its id will do")
+    parser.add_argument("--limit", type=at_least(1), default=200, help="the latest events (default: 200)")
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    wanted = (entry for entry in trace.newest_first() if entry["session"].startswith(options.session or ""))
+    events = [*islice(wanted, options.limit + 1)]
+    if any(entry["session"] == options.session for entry in events):
+        events = [entry for entry in events if entry["session"] == options.session]
+    shown = events[: options.limit][::-1]
+    if options.json:
+        print_json(shown)
+    else:
+        print(render(shown, is_whole=len(shown) == len(events)))
+
+
+def render(events: list[dict[str, Any]], *, is_whole: bool) -> str:
+    opened: dict[str, set[str]] = {}
+    for event in events:
+        opened.setdefault(event["session"], set()).update(
+            event.get("paths", ()) if event["event"] == trace.SERVED else ()
+        )
+    extent = "" if is_whole else " in these events"
+    summaries = [
+        f"Session {as_text(session or '?')} opened "
+        + (f"{len(paths)} page{'s' * (len(paths) > 1)}" if paths else "nothing")
+        + f"{extent}."
+        for session, paths in opened.items()
+    ]
+    return "\n".join([*map(_line, events), *summaries]) or "Nothing has been recorded."
+
+
+def _line(event: dict[str, Any]) -> str:
+    details = [
+        f"{event['bytes']:,} bytes" if "bytes" in event else "",
+        ", ".join(map(as_text, event.get("paths", ()))),
+        event.get("reason", ""),
+    ]
+    start = f"{event['time']}  {as_text(event['session'][:8] or '?'):8}  {event['event']:8}  {as_text(event['by']):14}"
+    return "  ".join([start, *filter(None, details)]).rstrip()
