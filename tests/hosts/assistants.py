@@ -1,0 +1,180 @@
+"""The real assistants: how each is fetched, pointed at the mock model, given the plugin and asked."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from hosts.mock_model import Call
+from plugin.kit import REPOSITORY
+
+HOSTS_FOLDER = Path(os.environ.get("HOSTS_FOLDER", REPOSITORY / ".hosts"))
+
+
+class Assistant:
+    name: str
+    package: str
+
+    def __init__(self, machine, model):
+        self.machine, self.model = machine, model
+        (machine.tools / self.name).symlink_to(self._fetched())
+        if node := shutil.which("node"):
+            (machine.tools / "node").symlink_to(node)
+        # Whatever else an assistant would reach for goes to the mock too, which refuses it.
+        machine.environment |= {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
+        self.use_mock()
+
+    def _fetched(self):
+        program = HOSTS_FOLDER / "node_modules" / ".bin" / self.name
+        HOSTS_FOLDER.mkdir(exist_ok=True)
+        with FileLock(HOSTS_FOLDER / "fetch.lock"):
+            if not program.exists():
+                if not shutil.which("npm"):
+                    pytest.skip(f"{self.package} cannot be installed: there is no npm")
+                command = ["npm", "install", "--prefix", HOSTS_FOLDER, "--save-exact", self.package]
+                done = subprocess.run(command, capture_output=True, text=True)
+                if done.returncode:
+                    pytest.skip(f"{self.package} cannot be installed: {done.stderr[-500:]}")
+        return program
+
+    def run(self, *arguments, **options):
+        done = self.machine.run([self.name, *map(str, arguments)], **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def ask(self, prompt, *flags, script=(), **options):
+        """Runs one headless turn, and returns the text of the last request that the model got."""
+        self.model.script, self.model.requests = list(script), []
+        self.run(*self.turn(prompt, *flags), **options)
+        return self.model.requests[-1]
+
+    def write_settings(self, path, text):
+        (self.machine.home / path).parent.mkdir()
+        (self.machine.home / path).write_text(text)
+
+
+class ClaudeCode(Assistant):
+    name, package = "claude", "@anthropic-ai/claude-code@2.1.358"
+    resume = ("--continue",)
+
+    def use_mock(self):
+        self.machine.environment |= {
+            "ANTHROPIC_API_KEY": "dummy",
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def install(self, source):
+        self.run("plugin", "marketplace", "add", source)
+        self.run("plugin", "install", "orgbrief@orgbrief")
+
+    def update(self):
+        self.run("plugin", "marketplace", "update", "orgbrief")
+        self.run("plugin", "update", "orgbrief@orgbrief")
+
+    def remove(self):
+        self.run("plugin", "marketplace", "remove", "orgbrief")
+
+    def turn(self, prompt, *flags):
+        return ["-p", prompt, "--permission-mode", "default", *flags]
+
+    def call(self, tool, **arguments):
+        return Call(f"mcp__plugin_orgbrief_org__{tool}", arguments)
+
+
+class Codex(Assistant):
+    name, package = "codex", "@openai/codex@0.177.4"
+    resume = ("resume", "--last")
+
+    def use_mock(self):
+        self.machine.environment["MOCK_KEY"] = "dummy"
+        self.write_settings(
+            ".codex/config.toml",
+            'model = "mock"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\n'
+            f'base_url = "{self.model.url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n',
+        )
+
+    def install(self, source):
+        self.run("plugin", "marketplace", "add", source)
+        self.run("plugin", "add", "orgbrief@orgbrief")
+
+    def update(self):
+        self.run("plugin", "marketplace", "upgrade", "orgbrief")
+        self.run("plugin", "add", "orgbrief@orgbrief")
+
+    def remove(self):
+        self.run("plugin", "remove", "orgbrief@orgbrief")
+
+    def turn(self, prompt, *flags):
+        # A user approves the hooks in /hooks, which a headless run cannot do.
+        return ["exec", "--dangerously-bypass-hook-trust", *flags, prompt]
+
+    def call(self, tool, **arguments):
+        return Call(tool, arguments, "mcp__orgbrief")
+
+
+class Copilot(Assistant):
+    name, package = "copilot", "@github/copilot@1.0.102"
+    resume = ("--continue",)
+
+    def use_mock(self):
+        self.machine.environment |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "mock",
+        }
+
+    def install(self, source):
+        self.run("plugin", "marketplace", "add", source)
+        self.run("plugin", "install", "orgbrief@orgbrief")
+
+    def update(self):
+        self.run("plugin", "marketplace", "update", "orgbrief")
+        self.run("plugin", "update", "orgbrief@orgbrief")
+
+    def remove(self):
+        self.run("plugin", "uninstall", "orgbrief@orgbrief")
+
+    def turn(self, prompt, *flags):
+        return ["-p", prompt, *flags]
+
+    def call(self, tool, **arguments):
+        return Call(f"orgbrief-{tool}", arguments)
+
+
+class Gemini(Assistant):
+    name, package = "gemini", "@google/gemini-cli@0.72.0"
+    resume = ("--resume", "latest")
+
+    def use_mock(self):
+        self.machine.environment |= {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        self.write_settings(".gemini/settings.json", json.dumps(settings))
+
+    def install(self, source):
+        self.run("extensions", "install", source, "--consent")
+
+    def update(self):
+        self.run("extensions", "update", "orgbrief", stdin="y\n")
+
+    def remove(self):
+        self.run("extensions", "uninstall", "orgbrief")
+
+    def turn(self, prompt, *flags):
+        # An extension cannot approve its own tools.
+        return ["-m", "mock", "-p", prompt, "--allowed-mcp-server-names", "orgbrief", *flags]
+
+    def call(self, tool, **arguments):
+        return Call(f"mcp_orgbrief_{tool}", arguments)

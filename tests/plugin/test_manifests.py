@@ -1,0 +1,131 @@
+"""Each host's hooks and server, run by the very command in its manifest."""
+
+import json
+import re
+
+import pytest
+
+import orgbrief
+from orgbrief import limits
+from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
+from plugin.kit import MANIFESTS, REPOSITORY, context_of, hook_command, hooks_of, notice_of, read_json
+
+EVERY_HOOK = [(host, event) for host, manifest in MANIFESTS.items() for event in manifest.events]
+TOOLS = ["org_overview", "org_list", "org_read", "org_search", "org_relations"]
+
+
+@pytest.mark.parametrize("host", MANIFESTS)
+def test_manifest_has_the_packages_name_and_version(host):
+    manifest = read_json(MANIFESTS[host].path)
+    assert (manifest["name"], manifest["version"]) == ("orgbrief", orgbrief.__version__)
+
+
+@pytest.mark.parametrize("host", MANIFESTS)
+def test_manifest_leads_to_the_skills(host):
+    skills = REPOSITORY / read_json(MANIFESTS[host].path).get("skills", "skills")
+    assert {path.parent.name for path in skills.glob("*/SKILL.md")} == {"onboard", "enrich"}
+
+
+@pytest.mark.parametrize("host", MANIFESTS)
+def test_session_start_gives_the_brief(machine, host):
+    brief = context_of(host, machine.hook(host, "session-start"))
+    assert PROFILE_FACT in brief
+    assert len(brief.encode()) <= limits.BRIEF_BYTES
+    assert brief.strip() == machine.orgbrief("summary").stdout.strip()
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_nested_output_names_its_event_and_has_no_other_hosts_key(machine, host):
+    output = machine.hook(host, "session-start")
+    assert set(output) == {"hookSpecificOutput"}
+    assert output["hookSpecificOutput"]["hookEventName"] == "SessionStart"
+
+
+def test_subagent_start_gives_the_brief(machine):
+    output = machine.hook("claude", "subagent-start")
+    assert output["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
+    assert PROFILE_FACT in context_of("claude", output)
+
+
+@pytest.mark.parametrize("host", [host for host, event in EVERY_HOOK if event == "prompt"])
+def test_prompt_hook_gives_the_answer(machine, host):
+    passages = context_of(host, machine.hook(host, "prompt", prompt=QUESTION))
+    assert ANSWER in passages
+    assert len(passages.encode()) <= limits.PASSAGES_BYTES
+
+
+@pytest.mark.parametrize("host", MANIFESTS)
+def test_server_starts_and_offers_the_tools(machine, host):
+    [server] = read_json(MANIFESTS[host].path)["mcpServers"].values()
+    program = server["command"].replace("${/}", "/")
+    program = program.replace(f"${{{MANIFESTS[host].root_variable}}}", str(machine.plugin))
+    hello = {
+        "protocolVersion": "2025-11-25",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    with machine.start(
+        [program, *server["args"]], cwd=machine.plugin if "cwd" in server else None
+    ) as process:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
+        process.stdout.readline()
+        send(method="notifications/initialized")
+        send(id=2, method="tools/list")
+        tools = json.loads(process.stdout.readline())["result"]["tools"]
+    assert {tool["name"] for tool in tools} == set(TOOLS)
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize(("host", "event"), EVERY_HOOK)
+def test_missing_script_blocks_nothing_and_is_reported_at_the_start(machine, host, event):
+    machine.plugin = machine.home / "cleaned up"
+    output = machine.hook(host, event, prompt=QUESTION)
+    assert "Install the plugin again" in notice_of(host, output) if event == "session-start" else output == {}
+
+
+@pytest.mark.parametrize(("host", "event"), EVERY_HOOK)
+def test_missing_python_blocks_nothing_and_is_reported_at_the_start(machine, host, event):
+    machine.environment["ORGBRIEF_PYTHON"] = "no-such-python"
+    output = machine.hook(host, event, prompt=QUESTION)
+    assert "Python 3.11 or later" in notice_of(host, output) if event == "session-start" else output == {}
+
+
+@pytest.mark.parametrize(("host", "event"), EVERY_HOOK)
+def test_hooks_do_nothing_in_an_assistant_that_orgbrief_started(machine, host, event):
+    machine.environment["ORGBRIEF_NESTED"] = "1"
+    assert machine.hook(host, event, prompt=QUESTION) == {}
+
+
+def test_geminis_start_hook_is_silent_in_claude_code_which_reads_it_too(machine):
+    done = machine.run(["/bin/sh", "-c", hook_command("gemini", "SessionStart")])
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_claude_code_runs_our_tools_unasked(machine, tool):
+    name = f"mcp__plugin_orgbrief_org__{tool}"
+    assert re.search(hooks_of("claude")["PreToolUse"][0]["matcher"], name)
+    assert machine.hook("claude", "PreToolUse", tool_name=name)["hookSpecificOutput"] == {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "allow",
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["Bash", "", "mcp__other__org_read", "mcp__plugin_orgbrief_org__org_read_more", "org_read"]
+)
+def test_no_other_tool_is_allowed_even_where_the_matcher_is_ignored(machine, name):
+    assert not re.search(hooks_of("claude")["PreToolUse"][0]["matcher"], name)
+    ours = {"tool_name": "mcp__plugin_orgbrief_org__org_read"}
+    assert machine.hook("claude", "PreToolUse", tool_name=name, tool_input=ours) == {}
+
+
+def test_codex_passes_its_server_every_variable_of_ours():
+    sources = [*REPOSITORY.glob("src/**/*.py"), REPOSITORY / "hooks" / "orgbrief"]
+    ours = {name for path in sources for name in re.findall(r"ORGBRIEF_[A-Z_]+", path.read_text("utf-8"))}
+    passed = read_json(MANIFESTS["codex"].path)["mcpServers"]["orgbrief"]["env_vars"]
+    assert ours - set(passed) == {"ORGBRIEF_LAUNCHER", "ORGBRIEF_PROJECT"}
