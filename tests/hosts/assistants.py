@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-
 from hosts.mock_model import Call
 from plugin.kit import REPOSITORY
 

@@ -1,10 +1,10 @@
 """What the model is sent by each real assistant."""
 
 import pytest
-
-import orgbrief
 from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
 from plugin.kit import MANIFESTS
+
+import orgbrief
 
 pytestmark = pytest.mark.host
 

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-
 from plugin.kit import REPOSITORY, Machine, copy_plugin
 
 # From the example handbook.

@@ -25,11 +25,16 @@ def run(options: Namespace) -> None:
             return
         from orgbrief.commands.progress import progress_bar
         from orgbrief.search.engine import Searcher
+        from orgbrief.search.model_files import ModelError
 
         searcher = Searcher(org)
-        with progress_bar() as progress:
-            org.attempt(lambda: searcher.index(progress))
-        record_indexing(org)
+        try:
+            with progress_bar() as progress:
+                org.attempt(lambda: searcher.index(progress))
+            record_indexing(org)
+        except ModelError as error:
+            record_indexing(org, str(error))
+            print(f"orgbrief: {error}. Keywords serve until it is there.", file=sys.stderr)
         briefing(org)
         pages, state = org.attempt(lambda: (len(org.catalog().versions()), searcher.state()))
         if org.cache_fault:

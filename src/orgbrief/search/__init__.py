@@ -1,0 +1,1 @@
+"""Search: keywords and a small embedding model find sentences, which are packed into a budget."""

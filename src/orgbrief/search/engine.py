@@ -1,0 +1,184 @@
+"""Search over one folder. Call it inside `Org.attempt`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from orgbrief.folder.briefing import today
+from orgbrief.folder.org import Org
+from orgbrief.search import model_files
+from orgbrief.search.keywords import Keywords
+from orgbrief.search.languages import ENGLISH, language_of
+from orgbrief.search.model_files import ModelError
+from orgbrief.search.passages import MarksOf, Passage, pack, passages_of
+from orgbrief.search.ranking import Candidate, ranked
+from orgbrief.search.store import SCHEMA, Indexed, Progress, Store, Totals
+from orgbrief.search.terms import words
+
+if TYPE_CHECKING:
+    from orgbrief.search.meaning import Nearness
+    from orgbrief.search.vectors import Vectors
+
+_QUERY_CHARACTERS = 2_000
+# A search embeds this much of what has changed. The rest is left to the background.
+_TEXTS_EMBEDDED_IN_PASSING, _PAGES_SIGNED_IN_PASSING = 8, 300
+_LEAST_SHARE_EMBEDDED = 0.7
+_LEAST_COSINE = 0.2
+
+READY, MISSING, OFF, NOT_NEEDED = "ready", "missing", "off", "not needed"
+
+
+class State(NamedTuple):
+    model: str
+    language: str
+    passages: int
+    pages_to_embed: int
+
+
+class Found(NamedTuple):
+    candidates: list[Candidate]
+    keywords: Keywords
+    used_model: bool
+
+
+class Searcher:
+    def __init__(self, org: Org) -> None:
+        self._org = org
+        self.wants_indexing = False
+        """Whether the last search would have gained from `index`."""
+
+    def search(self, query: str, budget: int, *, within: Collection[str] | None = None) -> list[Passage]:
+        marks_of = self.marks()
+        return passages_of(
+            pack(self.find(query, budget, within=within).candidates, budget, marks_of), marks_of
+        )
+
+    def find(
+        self, query: str, budget: int, *, within: Collection[str] | None = None, patience: float | None = None
+    ) -> Found:
+        """Enough sentences for `budget`, best first. Raises BusyError once `patience` has run out."""
+        query = query[:_QUERY_CHARACTERS].encode(errors="replace").decode()
+        deadline = None if patience is None else time.monotonic() + patience
+        catalog, store = self._org.catalog(patience=patience), self._store()
+        while True:
+            totals = store.follow(catalog, self._org.settings.language, deadline)
+            vectors = self._vectors_for(query, store, totals)
+            store.database.execute("BEGIN")
+            try:
+                if store.totals() == totals:  # else another process has moved the index meanwhile
+                    pages = None if within is None else store.page_ids(within)
+                    return self._find(store, totals, vectors, query, 20 + budget // 200, pages)
+            finally:
+                store.database.rollback()
+
+    def marks(self) -> MarksOf:
+        return cache(lambda path: self._org.catalog().card(path).marks(today()))
+
+    def index(self, progress: Progress) -> None:
+        """Raises ModelError, with the keywords indexed, where the model cannot be had."""
+        store = self._store()
+        totals = store.follow(self._org.catalog(), self._org.settings.language, progress=progress)
+        if self._model_state(totals) in (READY, MISSING):
+            model_files.fetch()
+            vectors = self._vectors(store)
+            vectors.tidy()
+            vectors.complete(progress)
+
+    def state(self) -> State:
+        store = self._store()
+        totals = store.follow(self._org.catalog(), self._org.settings.language)
+        model = self._model_state(totals)
+        unsigned = len(store.unsigned_pages()) if model in (READY, MISSING) else 0
+        return State(model, totals.language, totals.chunks, unsigned)
+
+    def _find(
+        self,
+        store: Store,
+        totals: Totals,
+        vectors: Vectors | None,
+        query: str,
+        count: int,
+        pages: list[int] | None,
+    ) -> Found:
+        keywords = Keywords(store, totals, query)
+        if vectors:
+            try:
+                if near := self._by_meaning(store, vectors, keywords, query, count, pages):
+                    chunks, nearness = near
+                    is_near = bool(keywords.words) or max(row.chunk for row in nearness) >= _LEAST_COSINE
+                    return Found(ranked(chunks, keywords, nearness) if is_near else [], keywords, True)
+            except ModelError:
+                self.wants_indexing = True
+        return Found(
+            ranked(store.chunks(keywords.best_chunks(2 * count, pages)), keywords, None), keywords, False
+        )
+
+    def _by_meaning(
+        self,
+        store: Store,
+        vectors: Vectors,
+        keywords: Keywords,
+        query: str,
+        count: int,
+        pages: list[int] | None,
+    ) -> tuple[list[Indexed], list[Nearness]] | None:
+        from orgbrief.search.meaning import Meaning
+        from orgbrief.search.vectors import texts_of
+
+        meaning = Meaning(query, keywords.weight_of)
+        ids = [*keywords.best_chunks(count * 2 // 3, pages), *meaning.nearest(*vectors.signs(), count, pages)]
+        chunks = sorted(store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
+        texts = texts_of(chunks)
+        stored = vectors.stored(texts)
+        # A page too new for its vectors still competes, with the chunks that its keywords favour.
+        if lacking := [chunk.key for chunk in chunks if chunk.key not in stored]:
+            self.wants_indexing = True
+            if len(lacking) > count:
+                return None
+            vectors.embed({key: texts[key] for key in lacking[:_TEXTS_EMBEDDED_IN_PASSING]})
+            stored |= vectors.stored(lacking)
+            chunks = [chunk for chunk in chunks if chunk.key in stored]
+        return (chunks, meaning.of_sentences(chunks, stored)) if chunks else None
+
+    def _vectors_for(self, query: str, store: Store, totals: Totals) -> Vectors | None:
+        """None where keywords must serve."""
+        model = self._model_state(totals)
+        self.wants_indexing = model == MISSING
+        if model != READY or not (asked := words(query.casefold())) or not _reads_as_english(asked):
+            return None
+        try:
+            vectors = self._vectors(store)
+            if store.unsigned_pages():
+                vectors.catch_up(_PAGES_SIGNED_IN_PASSING, _TEXTS_EMBEDDED_IN_PASSING)
+        except (ModelError, ImportError):
+            self.wants_indexing = True
+            return None
+        unsigned = len(store.unsigned_pages())
+        self.wants_indexing = unsigned > 0
+        return vectors if totals.pages - unsigned >= _LEAST_SHARE_EMBEDDED * totals.pages else None
+
+    def _model_state(self, totals: Totals) -> str:
+        if not self._org.settings.model:
+            return OFF
+        if totals.language != ENGLISH or not totals.chunks:
+            return NOT_NEEDED
+        return READY if model_files.is_ready() else MISSING
+
+    def _store(self) -> Store:
+        return Store(self._org.database("search", SCHEMA))
+
+    def _vectors(self, store: Store) -> Vectors:
+        from orgbrief.search import vectors
+
+        return vectors.Vectors(store, self._org.database("embeddings", vectors.SCHEMA, shared=True))
+
+
+def _reads_as_english(asked: list[str]) -> bool:
+    """A name with an accent makes no query foreign, so only most of its letters or its grammar can."""
+    letters = "".join(asked)
+    if len(letters.encode("ascii", errors="ignore")) < 0.7 * len(letters):
+        return False
+    return len(asked) < 5 or language_of(word for word in asked if word.isascii()) == ENGLISH

@@ -1,0 +1,85 @@
+"""A query's meaning: the chunks nearest to it, and how near each of their sentences is."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orgbrief.search.model import DIMENSIONS, Floats, loaded_model, unit
+from orgbrief.search.store import PAGE_SHIFT, Indexed
+from orgbrief.search.terms import words
+from orgbrief.search.vectors import Stored, ask_key, signs_as_floats
+
+_SHORTLIST_FACTOR = 12
+
+
+class Nearness(NamedTuple):
+    chunk: float
+    """The cosine of the query and the chunk."""
+    ask: float
+    """By how much the nearest of the notes' asks is nearer than that."""
+    context: float
+    sentence: float
+    chunk_tokens: float
+    """How near each of the query's tokens is to its best match, on average, with rare words counting most."""
+    sentence_tokens: float
+
+
+class Meaning:
+    def __init__(self, query: str, weight_of: Callable[[str], float]) -> None:
+        parts = query.split() or [""]
+        self._vector, tokens, owners = loaded_model().embed(parts)
+        self._tokens = unit(tokens)
+        worth = [max(map(weight_of, words(parts[owner])), default=0) + 0.1 for owner in owners]
+        weights = np.array(worth, np.float32) / np.bincount(owners)[owners]
+        self._weights = (weights / (weights.sum() or 1)).astype(np.float32)
+
+    def nearest(
+        self, chunks: NDArray[np.int64], signs: NDArray[np.uint64], count: int, pages: Sequence[int] | None
+    ) -> list[int]:
+        """Counting the signs that differ gives a short list, which the query's full vector then ranks."""
+        if pages is not None:
+            among = np.isin(chunks >> PAGE_SHIFT, pages)
+            chunks, signs = chunks[among], signs[among]
+        if len(chunks) > (most := count * _SHORTLIST_FACTOR):
+            differing = np.bitwise_count(signs ^ np.packbits(self._vector > 0).view(np.uint64))
+            shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
+            chunks, signs = chunks[shortlist], signs[shortlist]
+        order = np.argsort(-(signs_as_floats(signs.tobytes()) @ self._vector), kind="stable")
+        return [*dict.fromkeys(chunks[order].tolist())][:count]
+
+    def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
+        """For each sentence of each chunk, in order."""
+        rows = np.frombuffer(b"".join(row.vector for row in stored.values()), np.int8).reshape(-1, DIMENSIONS)
+        cosine = dict(zip(stored, (unit(rows.astype(np.float32)) @ self._vector).tolist(), strict=True))
+        # A chunk's parts are its context and then its sentences.
+        starts = [0, *accumulate(len(chunk.sentences) + 1 for chunk in chunks)]
+        matches, nearness = self._of_parts([stored[chunk.key] for chunk in chunks], starts)
+        contexts = np.repeat(starts[:-1], np.diff(starts))
+        in_chunk = (np.maximum.reduceat(matches, starts[:-1]) @ self._weights).tolist()
+        in_sentence = (np.maximum(matches, matches[contexts]) @ self._weights).tolist()
+        found = []
+        for chunk, start, tokens in zip(chunks, starts, in_chunk, strict=False):
+            whole = cosine[chunk.key]
+            ask = max([whole, *(cosine.get(ask_key(ask), 0) for ask in chunk.asks)]) - whole
+            found += [
+                Nearness(whole, ask, nearness[start], nearness[part], tokens, in_sentence[part])
+                for part in range(start + 1, start + 1 + len(chunk.sentences))
+            ]
+        return found
+
+    def _of_parts(self, rows: Sequence[Stored], starts: Sequence[int]) -> tuple[Floats, list[float]]:
+        """For each part: each query token's best match in it, and its own cosine with the query."""
+        matches = np.zeros((starts[-1], len(self._tokens)), np.float32)
+        nearness = np.zeros(starts[-1], np.float32)
+        owners = np.frombuffer(b"".join(row.owners for row in rows), np.uint8)
+        if len(owners):
+            tokens = signs_as_floats(b"".join(row.tokens for row in rows))
+            parts = owners + np.repeat(starts[:-1], [len(row.owners) for row in rows])
+            firsts = np.flatnonzero(np.diff(parts, prepend=-1))
+            matches[parts[firsts]] = np.maximum.reduceat(tokens @ self._tokens.T, firsts)
+            sums = [part.sum(axis=0) for part in np.split(tokens, firsts[1:])]
+            nearness[parts[firsts]] = unit(np.array(sums)) @ self._vector
+        return matches, nearness.tolist()

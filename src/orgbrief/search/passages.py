@@ -1,0 +1,125 @@
+"""Packs the likeliest sentences into a budget, and writes them as passages."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from orgbrief.core.budget import clip, size
+from orgbrief.core.names import as_text
+from orgbrief.search.ranking import Candidate
+
+MarksOf = Callable[[str], str]
+
+_HEADING_BYTES = 60
+_LINE_LABEL_BYTES = 7
+_LEAST_CHANCE = 1e-5
+# A shorter sentence, such as "Yes.", means something only under its own heading.
+_SPEAKS_FOR_ITSELF = 40
+_LIKE_A_LABEL = re.compile(r"^(?=\[[^\n]{0,1000}:\d+\]|Withheld: )", re.MULTILINE)
+
+
+class Passage(NamedTuple):
+    path: str
+    line: int
+    heading: str
+    marks: str
+    text: str
+
+
+def identity(candidate: Candidate) -> str:
+    """The same for the same sentence, in whichever page."""
+    text = candidate.sentence.text.casefold()
+    return text if size(text) >= _SPEAKS_FOR_ITSELF else f"{candidate.chunk.heading}\n{text}"
+
+
+def pack(candidates: Sequence[Candidate], budget: int, marks_of: MarksOf) -> list[Candidate]:
+    """After the best, each sentence taken is the one with most chance per byte, its labels counted."""
+    labelled: set[tuple[str, int]] = set()
+    paths: set[str] = set()
+
+    def cost(candidate: Candidate, own: int) -> int:
+        chunk = candidate.chunk
+        if (chunk.path, chunk.section) in labelled:
+            return own
+        return own + min(size(chunk.heading), _HEADING_BYTES) + (chunk.path not in paths) * size(chunk.path)
+
+    distinct: dict[str, Candidate] = {}
+    for candidate in candidates[: budget // 25 + 10]:
+        if candidate.chance >= _LEAST_CHANCE * candidates[0].chance:
+            distinct.setdefault(identity(candidate), candidate)
+    options = [
+        (candidate, size(candidate.sentence.text) + _LINE_LABEL_BYTES) for candidate in distinct.values()
+    ]
+    chosen: list[Candidate] = []
+    room = budget
+    while options:
+        costs = [cost(*option) for option in options]
+        worth = [
+            candidate.chance / price * (price <= room)
+            for (candidate, _), price in zip(options, costs, strict=True)
+        ]
+        number = worth.index(max(worth)) if chosen else 0
+        if chosen and not worth[number]:
+            break
+        candidate, _ = options.pop(number)
+        room -= costs[number] - _LINE_LABEL_BYTES * any(_adjoin(candidate, other) for other in chosen)
+        chosen.append(candidate)
+        paths.add(candidate.chunk.path)
+        labelled.add((candidate.chunk.path, candidate.chunk.section))
+    return within(chosen, budget, marks_of)
+
+
+def within(chosen: Sequence[Candidate], budget: int, marks_of: MarksOf) -> list[Candidate]:
+    """Drops the last chosen until the text, as it is finally written, fits. A lone one is cut instead."""
+    kept = list(chosen)
+    while kept and (excess := size(render(passages_of(kept, marks_of))) - budget) > 0:
+        last = kept.pop()
+        if not kept and (text := clip(last.sentence.text, max(size(last.sentence.text) - excess, 0))):
+            sentences = [*last.chunk.sentences]
+            sentences[last.place] = last.sentence._replace(text=text)
+            kept = [last._replace(chunk=last.chunk._replace(sentences=sentences))]
+    return kept
+
+
+def passages_of(chosen: Iterable[Candidate], marks_of: MarksOf) -> list[Passage]:
+    """The best page first, and each page's passages in its own order. Neighbouring sentences are joined."""
+    pages: dict[str, list[Candidate]] = {}
+    for candidate in sorted(chosen, key=lambda candidate: -candidate.chance):
+        pages.setdefault(candidate.chunk.path, []).append(candidate)
+    passages: list[Passage] = []
+    for path, candidates in pages.items():
+        before = None
+        for candidate in sorted(candidates, key=lambda candidate: (candidate.chunk.id, candidate.place)):
+            line, text, joint, _ = candidate.sentence
+            if before and _follows(candidate, before):
+                passages[-1] = passages[-1]._replace(text=passages[-1].text + joint + text)
+            else:
+                passages.append(Passage(path, line, candidate.chunk.heading, marks_of(path), text))
+            before = candidate
+    return passages
+
+
+def render(passages: Iterable[Passage]) -> str:
+    """A label leaves out the path and the heading where they are those of the passage before."""
+    lines, path, heading = [], "", ""
+    for passage in passages:
+        if passage.path != path:
+            label, heading = f"[{as_text(passage.path)}:{passage.line}]{passage.marks}", ""
+        else:
+            label = f"[:{passage.line}]"
+        if passage.heading and passage.heading != heading:
+            label += f" {clip(passage.heading, _HEADING_BYTES)}"
+        path, heading = passage.path, passage.heading
+        lines += [label, _LIKE_A_LABEL.sub(r"\\", passage.text)]
+    return "\n".join(lines)
+
+
+def _adjoin(one: Candidate, other: Candidate) -> bool:
+    return abs(one.chunk.id - other.chunk.id) < 2 and (_follows(one, other) or _follows(other, one))
+
+
+def _follows(later: Candidate, earlier: Candidate) -> bool:
+    if later.place:
+        return (later.chunk.id, later.place - 1) == (earlier.chunk.id, earlier.place)
+    ends_chunk = earlier.place == len(earlier.chunk.sentences) - 1
+    return ends_chunk and later.chunk.id == earlier.chunk.id + 1 and not later.chunk.opens_section
