@@ -19,12 +19,15 @@ class Session:
         return self._log.append({"project": project, "brief": brief}, afresh=afresh)
 
     def briefs(self) -> list[str]:
-        return [entry["brief"] for entry in self._log.entries() if "brief" in entry]
+        return [entry["brief"] for entry in self._log.entries() if entry.get("brief")]
 
     def project(self) -> str | None:
         """For a server that its host starts in the plugin's folder."""
         starts = [entry["project"] for entry in self._log.entries() if "project" in entry]
         return starts[-1] if starts else None
+
+    def claimed(self) -> set[str]:
+        return {key for entry in self._log.entries() for key in entry.get("keys", ())}
 
     def claim(self, keys: list[str]) -> set[str] | None:
         """The keys that nobody has claimed before. None if the cache cannot remember."""

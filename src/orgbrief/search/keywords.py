@@ -31,7 +31,7 @@ class ChunkMatch(NamedTuple):
 class Keywords:
     def __init__(self, store: Store, totals: Totals, query: str) -> None:
         self._execute = store.database.execute
-        self._totals = totals
+        self.totals = totals
         self._analyser = analyser_for(totals.language)
         sequence = self._analyser.terms(query).split()
         self.terms = [*dict.fromkeys(sequence)][:_MOST_TERMS]
@@ -45,7 +45,7 @@ class Keywords:
 
         # A long query has more to match, but should not be more sure of each match for that.
         self.mass = sum(map(self.rarity, self.terms)) or 1
-        scale = 3 * math.sqrt(self.mass)
+        self._scale = scale = 3 * math.sqrt(self.mass)
         known = [term for term in self.terms if term in self.counts]
         self.words = [(f" {term} ", self.rarity(term) / scale) for term in known]
         self._fragments = [
@@ -60,12 +60,12 @@ class Keywords:
     def rarity(self, term: str) -> float:
         """BM25's inverse document frequency."""
         count = self.counts.get(term, 0)
-        return math.log(1 + (self._totals.chunks - count + 0.5) / (count + 0.5))
+        return math.log(1 + (self.totals.chunks - count + 0.5) / (count + 0.5))
 
     def weight_of(self, word: str) -> float:
         """How much one of the query's words matters; nothing for a function word."""
         rarities = map(self.rarity, self._analyser.of_word(word).split())
-        return min(max(rarities, default=0), math.log(self._totals.chunks + 2))
+        return min(max(rarities, default=0), math.log(self.totals.chunks + 2))
 
     def best_chunks(self, count: int, pages: Sequence[int] | None) -> list[int]:
         tokens = sorted(self.counts, key=self.counts.__getitem__)
@@ -94,7 +94,7 @@ class Keywords:
 
     def of_chunk(self, chunk: Indexed) -> ChunkMatch:
         text = chunk.context_terms + chunk.terms
-        damping = _K1 * (1 - _B + _B * len(text) * self._totals.chunks / self._totals.length)
+        damping = _K1 * (1 - _B + _B * len(text) * self.totals.chunks / self.totals.length)
         return ChunkMatch(
             words=_bm25(self.words, text, damping),
             fragments=_bm25(self._fragments, text, damping),
@@ -104,6 +104,11 @@ class Keywords:
             asks=present(self.words, chunk.ask_terms),
             ask_fragments=present(self._fragments, chunk.ask_terms),
         )
+
+    def coverage(self, chunk: Indexed) -> float:
+        """The share of the query that the chunk has, with rare terms counting most."""
+        terms = chunk.about + chunk.context_terms + chunk.terms + chunk.ask_terms
+        return present(self.words, terms) * self._scale / self.mass
 
     def of_sentences(self, chunk: Indexed) -> list[tuple[float, float]]:
         """For each sentence, the worth of the words and of the fragments that it has."""

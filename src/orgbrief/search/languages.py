@@ -69,3 +69,13 @@ def language_of(words: Iterable[str]) -> str:
     # Lists and tables have few function words in any language.
     foreign = sum(count for word, count in counts.items() if not word.isascii())
     return ENGLISH if foreign <= counts.total() / 25 else UNKNOWN
+
+
+def is_function_word(word: str) -> bool:
+    """In any of the languages."""
+    return word in _all_function_words()
+
+
+@cache
+def _all_function_words() -> frozenset[str]:
+    return frozenset().union(*map(function_words, _FUNCTION_WORDS))

@@ -20,6 +20,7 @@ class Nearness(NamedTuple):
     """The cosine of the query and the chunk."""
     ask: float
     """By how much the nearest of the notes' asks is nearer than that."""
+    ask_tokens: float
     context: float
     sentence: float
     chunk_tokens: float
@@ -54,18 +55,22 @@ class Meaning:
         """For each sentence of each chunk, in order."""
         rows = np.frombuffer(b"".join(row.vector for row in stored.values()), np.int8).reshape(-1, DIMENSIONS)
         cosine = dict(zip(stored, (unit(rows.astype(np.float32)) @ self._vector).tolist(), strict=True))
-        # A chunk's parts are its context and then its sentences.
-        starts = [0, *accumulate(len(chunk.sentences) + 1 for chunk in chunks)]
-        matches, nearness = self._of_parts([stored[chunk.key] for chunk in chunks], starts)
-        contexts = np.repeat(starts[:-1], np.diff(starts))
-        in_chunk = (np.maximum.reduceat(matches, starts[:-1]) @ self._weights).tolist()
-        in_sentence = (np.maximum(matches, matches[contexts]) @ self._weights).tolist()
+        # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
+        asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
+        starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]
+        matches, nearness = self._of_parts([stored[key] for key in (*(chunk.key for chunk in chunks), *asks)], starts)
+        in_text = np.maximum.reduceat(matches, starts[:-1])
+        in_sentence = (np.maximum(matches, matches[np.repeat(starts[:-1], np.diff(starts))]) @ self._weights).tolist()
+        place_of = {key: place for place, key in enumerate(asks, len(chunks))}
         found = []
-        for chunk, start, tokens in zip(chunks, starts, in_chunk, strict=False):
+        for place, (chunk, start) in enumerate(zip(chunks, starts, strict=False)):
+            keys = [key for key in map(ask_key, chunk.asks) if key in place_of]
             whole = cosine[chunk.key]
-            ask = max([whole, *(cosine.get(ask_key(ask), 0) for ask in chunk.asks)]) - whole
+            ask = max([whole, *map(cosine.__getitem__, keys)]) - whole
+            tokens = float(in_text[place] @ self._weights)
+            with_asks = float(in_text[[place, *map(place_of.__getitem__, keys)]].max(axis=0) @ self._weights)
             found += [
-                Nearness(whole, ask, nearness[start], nearness[part], tokens, in_sentence[part])
+                Nearness(whole, ask, with_asks - tokens, nearness[start], nearness[part], tokens, in_sentence[part])
                 for part in range(start + 1, start + 1 + len(chunk.sentences))
             ]
         return found

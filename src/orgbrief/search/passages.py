@@ -10,11 +10,9 @@ from orgbrief.search.ranking import Candidate
 
 MarksOf = Callable[[str], str]
 
-_HEADING_BYTES = 60
+_HEADING_BYTES = 50
 _LINE_LABEL_BYTES = 7
 _LEAST_CHANCE = 1e-5
-# A shorter sentence, such as "Yes.", means something only under its own heading.
-_SPEAKS_FOR_ITSELF = 40
 _LIKE_A_LABEL = re.compile(r"^(?=\[[^\n]{0,1000}:\d+\]|Withheld: )", re.MULTILINE)
 
 
@@ -26,10 +24,15 @@ class Passage(NamedTuple):
     text: str
 
 
+def speaks_for_itself(candidate: Candidate) -> bool:
+    """A short sentence, such as "Yes.", means something only under its own heading."""
+    return size(candidate.sentence.text) >= 40
+
+
 def identity(candidate: Candidate) -> str:
     """The same for the same sentence, in whichever page."""
     text = candidate.sentence.text.casefold()
-    return text if size(text) >= _SPEAKS_FOR_ITSELF else f"{candidate.chunk.heading}\n{text}"
+    return text if speaks_for_itself(candidate) else f"{candidate.chunk.heading}\n{text}"
 
 
 def pack(candidates: Sequence[Candidate], budget: int, marks_of: MarksOf) -> list[Candidate]:

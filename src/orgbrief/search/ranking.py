@@ -12,26 +12,27 @@ from orgbrief.search.store import PAGE_SHIFT, Indexed
 
 # A signal's weight with keywords alone, and beside the model. benchmarks/fit_weights.py derives them.
 WEIGHTS = {
-    "words": (2.7, 0.3),
-    "fragments": (1.5, 0.0),
-    "pairs": (0.6, 0.7),
-    "heading": (1.0, 0.0),
-    "about": (1.0, 0.3),
-    "asks": (3.0, 3.0),
-    "ask_fragments": (2.0, 0.0),
-    "page": (2.1, 1.2),
-    "page_size": (-0.45, -0.6),
-    "sentence_words": (2.2, 0.1),
-    "sentence_fragments": (0.5, 0.0),
-    "length": (0.3, 0.2),
-    "opens_section": (0.8, 0.1),
-    "is_code": (-1.0, -0.3),
-    "near_chunk": (0.0, 6.0),
-    "near_ask": (0.0, 5.0),
-    "near_context": (0.0, 3.0),
-    "near_sentence": (0.0, 6.0),
-    "near_chunk_tokens": (0.0, 7.5),
-    "near_sentence_tokens": (0.0, 8.0),
+    "words": (2.72, 0.0),
+    "fragments": (1.76, 0.0),
+    "pairs": (0.6, 0.93),
+    "heading": (2.13, 0.0),
+    "about": (1.43, 0.96),
+    "asks": (4.64, 4.15),
+    "ask_fragments": (1.14, 0.0),
+    "page": (2.1, 0.79),
+    "page_size": (-0.32, -0.46),
+    "sentence_words": (2.81, 0.4),
+    "sentence_fragments": (0.49, 0.0),
+    "length": (0.28, 0.19),
+    "opens_section": (0.67, 0.48),
+    "is_code": (-2.06, 0.08),
+    "near_chunk": (0.0, 5.91),
+    "near_ask": (0.0, 2.27),
+    "near_ask_tokens": (0.0, 1.27),
+    "near_context": (0.0, 2.94),
+    "near_sentence": (0.0, 6.8),
+    "near_chunk_tokens": (0.0, 6.3),
+    "near_sentence_tokens": (0.0, 7.9),
 }
 
 
@@ -41,11 +42,18 @@ class Candidate(NamedTuple):
     """Of the sentence in the chunk."""
     signals: Sequence[float]
     """In the order of WEIGHTS."""
-    chance: float = 0
+    score: float
+    chance: float
 
     @property
     def sentence(self) -> Sentence:
         return self.chunk.sentences[self.place]
+
+    @property
+    def cosine(self) -> float:
+        """Of the query and the chunk, or the nearest of its asks. 0 without the model."""
+        named = dict(zip(WEIGHTS, self.signals, strict=False))
+        return named.get("near_chunk", 0) + named.get("near_ask", 0)
 
 
 def ranked(
@@ -70,7 +78,7 @@ def ranked(
     best = max(scores, default=0)
     odds = [math.exp(score - best) for score in scores]
     total = sum(odds)
-    candidates = [Candidate(*row, its_odds / total) for row, its_odds in zip(found, odds, strict=True)]
+    candidates = [Candidate(*row, score, its_odds / total) for row, score, its_odds in zip(found, scores, odds, strict=True)]
     return sorted(
         candidates, key=lambda candidate: (-candidate.chance, candidate.chunk.path, candidate.chunk.id)
     )

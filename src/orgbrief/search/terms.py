@@ -15,6 +15,7 @@ _FIRST_IDEOGRAPH = "\u3400"
 _WORD = re.compile(
     r"\b[CcFf](?:\+\+|#)|[^\W_\u2e80-\U0010ffff]+(?:[\u0900-\u0963\u0970-\u0e4e]+)?|[^\W\0-\u2e7f]+"
 )
+_HIRAGANA = re.compile("[\u3041-\u309f]+")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _LONGEST_WORD = 80
 
@@ -41,12 +42,17 @@ class Analyser:
         if word[0] >= UNSPACED:
             pairs = (word[place : place + 2] for place in range(len(word) - 1))
             singles = (character for character in word if character >= _FIRST_IDEOGRAPH)
-            return "".join(f"{term} " for term in (*pairs, *singles))
+            return "".join(f"{term} " for term in (*pairs, *singles) if not _is_grammar(term, word))
         folded = word[:_LONGEST_WORD].casefold()
         if folded in self._function_words and not (len(word) > 1 and word.isupper()):  # IT, US, WHO
             return ""
         stem = self._stem(folded) or folded
         return f"{stem if stem.isascii() else _ACCENTS.sub('', unicodedata.normalize('NFD', stem))} "
+
+
+def _is_grammar(term: str, run: str) -> bool:
+    """Japanese writes its particles and endings in hiragana, and a whole word only now and then."""
+    return _HIRAGANA.match(term) is not None and _HIRAGANA.fullmatch(run) is None
 
 
 def fragments(term: str) -> list[str]:

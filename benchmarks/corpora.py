@@ -1,0 +1,46 @@
+"""A corpus is a folder with org/, questions.jsonl and, if it has any, notes.jsonl."""
+
+import json
+import shutil
+import tempfile
+from contextlib import contextmanager
+
+from orgbrief.bakeoff.questions import read_questions
+from orgbrief.folder.notes import Notes, write_notes
+from orgbrief.folder.org import Org
+from orgbrief.folder.settings import Settings
+
+
+def questions_of(corpus):
+    return list(read_questions(str(corpus / "questions.jsonl")).questions.values())
+
+
+def notes_of(corpus):
+    path = corpus / "notes.jsonl"
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
+
+
+def asks_of(corpus):
+    """Each ask, with its page and heading."""
+    return [
+        (ask, page["file"], section["heading"])
+        for page in notes_of(corpus)
+        for section in page["sections"]
+        for ask in section["asks"]
+    ]
+
+
+@contextmanager
+def copy_of(corpus, use_model, only=None):
+    with tempfile.TemporaryDirectory() as scratch:
+        root = shutil.copytree(corpus / "org", f"{scratch}/org")
+        if only:
+            with open(f"{root}/.orgbriefignore", "w", encoding="utf-8") as ignored:
+                ignored.writelines(["*.md\n", *(f"!/{path}\n" for path in only)])
+        yield Org(root, Settings({"model": use_model}, {}), scratch=True)
+
+
+def add_notes(org, corpus):
+    hashes = org.catalog().hashes()
+    for page in notes_of(corpus):
+        write_notes(org.root, page["file"], Notes(version=1, hash=hashes[page["file"]], **page))

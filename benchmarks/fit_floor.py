@@ -1,0 +1,78 @@
+"""Derives the weights in orgbrief.search.relevance.
+
+Usage: python benchmarks/fit_floor.py OFF_TOPIC_FILE CORPUS...
+The prompts in the file should get nothing; a question whose answer search finds should get it.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+import numpy as np
+from corpora import add_notes, asks_of, copy_of, questions_of
+
+from orgbrief.bakeoff.questions import comparable, read_prompts
+from orgbrief.search.engine import Searcher
+from orgbrief.search.passages import render
+from orgbrief.search.relevance import WEIGHTS, signals
+from orgbrief.search.request import request_of
+
+MOST_QUESTIONS = 40
+SMALL_FOLDERS, SMALL_FOLDER_PAGES = 3, 3
+SPEAKS_OFF_TOPIC = 0.045
+SHRINKAGE = 0.05
+
+
+def examples(org, wanted, off_topic):
+    """Rows of signals, each with whether the hook should speak."""
+    searcher = Searcher(org)
+    searcher.index(lambda *_: None)
+    for prompt, answer in [*wanted, *((prompt, None) for prompt in off_topic)]:
+        found = searcher.find(request_of(prompt), 2000)
+        if found.candidates and (not answer or comparable(answer) in comparable(render(searcher.search(prompt, 2000)))):
+            yield found.used_model, signals(found), answer is not None
+
+
+def collect(corpus, use_model, off_topic):
+    chance = random.Random(0)
+    questions = questions_of(corpus)
+    questions = chance.sample(questions, min(len(questions), MOST_QUESTIONS))
+    wanted = [(row.question, row.answer) for row in questions]
+    # Asks are short, so they keep the floor from taking a short prompt for an idle one.
+    asks = [(ask, "") for ask, _, _ in chance.sample(asks_of(corpus), MOST_QUESTIONS)] if asks_of(corpus) else []
+    with copy_of(corpus, use_model) as org:
+        yield from examples(org, wanted + asks, off_topic)
+        if asks:
+            add_notes(org, corpus)
+            yield from examples(org, wanted, off_topic)
+    for _ in range(SMALL_FOLDERS):
+        pages = {row.file for row in chance.sample(questions, SMALL_FOLDER_PAGES)}
+        with copy_of(corpus, use_model, pages) as org:
+            asked = [(row.question, row.answer) for row in questions if row.file in pages]
+            yield from examples(org, asked, chance.sample(off_topic, 20))
+
+
+def fit(rows):
+    """Logistic regression, then shifted so that it speaks on the share of off-topic prompts that we allow."""
+    inputs, should_speak = (np.array(column, float) for column in zip(*rows, strict=True))
+    weights, shrinkage = np.zeros(inputs.shape[1]), SHRINKAGE * np.eye(inputs.shape[1])
+    for _ in range(30):
+        chance = 1 / (1 + np.exp(-inputs @ weights))
+        curve = inputs.T @ (inputs * (chance * (1 - chance))[:, None]) + shrinkage
+        weights += np.linalg.solve(curve, inputs.T @ (should_speak - chance) - shrinkage @ weights)
+    weights[0] -= np.quantile(inputs[should_speak == 0] @ weights, 1 - SPEAKS_OFF_TOPIC)
+    print(f"It speaks for {np.mean(inputs[should_speak == 1] @ weights >= 0):.0%} of those that it should.")
+    return weights
+
+
+def main():
+    off_topic, fitted = read_prompts(sys.argv[1]), []
+    for use_model in (False, True):
+        rows = [row for corpus in sys.argv[2:] for row in collect(Path(corpus), use_model, off_topic)]
+        fitted.append(fit([row for used_model, *row in rows if used_model == use_model]))
+    for name, *pair in zip(WEIGHTS, *fitted, strict=True):
+        print(f'    "{name}": {tuple(round(float(weight), 2) for weight in pair)},')
+
+
+if __name__ == "__main__":
+    main()
