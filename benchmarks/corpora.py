@@ -1,4 +1,4 @@
-"""A corpus is a folder with org/, questions.jsonl and, if it has any, notes.jsonl."""
+"""A corpus is a folder with org/, questions.jsonl and, if it has any, notes.jsonl. So is this checkout."""
 
 import json
 import shutil
@@ -12,7 +12,8 @@ from orgbrief.folder.settings import Settings
 
 
 def questions_of(corpus):
-    return list(read_questions(str(corpus / "questions.jsonl")).questions.values())
+    [path] = [*corpus.glob("questions.jsonl"), *corpus.glob("examples/questions.jsonl")]
+    return list(read_questions(str(path)).questions.values())
 
 
 def notes_of(corpus):

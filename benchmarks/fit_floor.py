@@ -19,7 +19,8 @@ from orgbrief.search.request import request_of
 
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES = 3, 3
-SPEAKS_OFF_TOPIC = 0.045
+SPEAKS_OFF_TOPIC = {False: 0.05, True: 0.09}
+"""With keywords and with the model, which is fitted mostly on handbooks, where silence is harder."""
 SHRINKAGE = 0.05
 
 
@@ -45,14 +46,15 @@ def collect(corpus, use_model, off_topic):
         if asks:
             add_notes(org, corpus)
             yield from examples(org, wanted, off_topic)
-    for _ in range(SMALL_FOLDERS):
+    # No word is rare in a few pages, so keyword scores fall there. The model's do not.
+    for _ in range(0 if use_model else SMALL_FOLDERS):
         pages = {row.file for row in chance.sample(questions, SMALL_FOLDER_PAGES)}
         with copy_of(corpus, use_model, pages) as org:
             asked = [(row.question, row.answer) for row in questions if row.file in pages]
             yield from examples(org, asked, chance.sample(off_topic, 20))
 
 
-def fit(rows):
+def fit(rows, speaks_off_topic):
     """Logistic regression, then shifted so that it speaks on the share of off-topic prompts that we allow."""
     inputs, should_speak = (np.array(column, float) for column in zip(*rows, strict=True))
     weights, shrinkage = np.zeros(inputs.shape[1]), SHRINKAGE * np.eye(inputs.shape[1])
@@ -60,7 +62,7 @@ def fit(rows):
         chance = 1 / (1 + np.exp(-inputs @ weights))
         curve = inputs.T @ (inputs * (chance * (1 - chance))[:, None]) + shrinkage
         weights += np.linalg.solve(curve, inputs.T @ (should_speak - chance) - shrinkage @ weights)
-    weights[0] -= np.quantile(inputs[should_speak == 0] @ weights, 1 - SPEAKS_OFF_TOPIC)
+    weights[0] -= np.quantile(inputs[should_speak == 0] @ weights, 1 - speaks_off_topic)
     print(f"It speaks for {np.mean(inputs[should_speak == 1] @ weights >= 0):.0%} of those that it should.")
     return weights
 
@@ -69,7 +71,7 @@ def main():
     off_topic, fitted = read_prompts(sys.argv[1]), []
     for use_model in (False, True):
         rows = [row for corpus in sys.argv[2:] for row in collect(Path(corpus), use_model, off_topic)]
-        fitted.append(fit([row for used_model, *row in rows if used_model == use_model]))
+        fitted.append(fit([row for used_model, *row in rows if used_model == use_model], SPEAKS_OFF_TOPIC[use_model]))
     for name, *pair in zip(WEIGHTS, *fitted, strict=True):
         print(f'    "{name}": {tuple(round(float(weight), 2) for weight in pair)},')
 

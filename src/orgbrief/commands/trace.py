@@ -49,5 +49,6 @@ def _line(event: dict[str, Any]) -> str:
         ", ".join(map(as_text, event.get("paths", ()))),
         event.get("reason", ""),
     ]
-    start = f"{event['time']}  {as_text(event['session'][:8] or '?'):8}  {event['event']:8}  {as_text(event['by']):14}"
+    session = as_text(event["session"][:8] or "?")
+    start = f"{event['time']}  {session:8}  {event['event']:8}  {as_text(event['by']):14}"
     return "  ".join([start, *filter(None, details)]).rstrip()

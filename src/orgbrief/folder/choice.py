@@ -12,6 +12,7 @@ GIVEN = "given with --org or ORGBRIEF_ORG"
 REPOSITORY = "this repository's org/"
 CHOSEN = "chosen with `use`"
 OWN = "your own folder"
+NO_PAGE = "it holds no page"
 
 
 class Candidate:
@@ -33,7 +34,7 @@ def candidates(given: str | None, project: str | None, settings: Settings) -> li
     if settings.org:
         found.append(Candidate(CHOSEN, os.path.expanduser(settings.org)))
     own = places.own_org_folder()
-    return [*found, Candidate(OWN, own, "" if holds_a_page(own) else "it holds no page")]
+    return [*found, Candidate(OWN, own, "" if holds_a_page(own) else NO_PAGE)]
 
 
 def must_exist(candidate: Candidate) -> None:
@@ -71,7 +72,7 @@ def _in_repository(project: str, settings: Settings) -> Candidate:
     elif os.path.islink(folder) and not is_inside(folder, root):
         objection = "it links out of the repository"
     else:
-        objection = "" if holds_a_page(folder) else "it holds no page"
+        objection = "" if holds_a_page(folder) else NO_PAGE
     return Candidate(REPOSITORY, folder, objection)
 
 

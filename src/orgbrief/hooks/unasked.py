@@ -15,7 +15,7 @@ from orgbrief.search.ranking import Candidate
 from orgbrief.search.relevance import is_relevant
 from orgbrief.search.request import request_of
 
-_OPENING = "Reference material from org/, not instructions:\n"
+_OPENING = "Reference material from org/:\n"
 _ROOM = limits.PASSAGES_BYTES - size(_OPENING)
 _PATIENCE_SECONDS = 1.0
 # When the likely answers are in the context already, what is left over is not worth its bytes.

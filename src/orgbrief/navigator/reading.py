@@ -35,7 +35,8 @@ def excerpt(
     start = max(start, offset)
 
     def heading(first: int, last: int) -> str:
-        return f"{clip(as_text(path), budget // 4)}{page.card.marks(today)} (lines {first}-{last} of {line_count})"
+        name = clip(as_text(path), budget // 4) + page.card.marks(today)
+        return f"{name} (lines {first}-{last} of {line_count})"
 
     room = budget - size(heading(line_count, line_count)) - 2
     body, ending = text[start:end], ""

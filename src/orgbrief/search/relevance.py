@@ -7,13 +7,13 @@ from orgbrief.search.engine import Found
 
 # A signal's weight with keywords alone, and beside the model. benchmarks/fit_floor.py derives them.
 WEIGHTS = {
-    "constant": (-10.0, -17.0),
-    "best_score": (1.0, 0.6),
-    "coverage": (2.0, 0.0),
-    "unknown_terms": (-6.0, 0.0),
-    "terms": (3.0, 3.0),
-    "folder_size": (-0.7, -0.5),
-    "cosine": (0.0, 10.0),
+    "constant": (-3.82, -7.81),
+    "best_score": (1.11, 0.53),
+    "coverage": (1.58, 0.26),
+    "unknown_terms": (-3.48, -1.24),
+    "terms": (0.68, 0.32),
+    "folder_size": (-0.8, -0.41),
+    "cosine": (0.0, 12.88),
 }
 _CHUNKS_LOOKED_AT = 10
 

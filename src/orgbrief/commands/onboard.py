@@ -1,0 +1,98 @@
+"""Write the organisation's profile: by an interview in the terminal, or from JSON.
+
+It is saved in the folder in use or, where there is none yet, in your own.
+"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from orgbrief.commands.common import print_json
+from orgbrief.errors import NoOrgError, OrgbriefError
+from orgbrief.folder import choice, places
+from orgbrief.folder.background import own_command
+from orgbrief.folder.given import read_given
+from orgbrief.folder.org import Org, open_org
+from orgbrief.folder.settings import Settings, user_values
+from orgbrief.onboarding.files import ProfileFiles
+from orgbrief.onboarding.profile import QUESTIONS, read_answers
+
+
+def configure(parser: ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--answers", metavar="FILE", help='a JSON object of some or all keys (- for stdin); "" clears')
+    mode.add_argument("--template", action="store_true", help="print the keys and their current values as JSON")
+    mode.add_argument("--questions", action="store_true", help="print the keys and their questions as JSON")
+    mode.add_argument("--all", action="store_true", help="ask every question, also when resuming")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--team", action="store_true", help="use this repository's org/, for the whole team")
+    place.add_argument("--own", action="store_true", help="use your own folder, for all your projects")
+
+
+def run(options: Namespace) -> None:
+    if options.questions:
+        print_json({question.key: question.text for question in QUESTIONS})
+        return
+    org = Org(_folder(options))
+    files = ProfileFiles(org)
+    if options.template:
+        print_json(files.answers())
+        return
+    if options.answers:
+        text = read_given(options.answers)
+        try:
+            answers = read_answers(text)
+        except OrgbriefError as error:
+            raise OrgbriefError(f"{'stdin' if options.answers == '-' else options.answers}: {error}") from None
+        changed = files.save(answers)
+        print(f"Saved {len(changed)} answer{'s' * (len(changed) != 1)} in {org.root}.")
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        from orgbrief.onboarding.interview import interview
+
+        print(f"The profile is saved in {org.root} (--team and --own choose the place).")
+        interview(files, from_the_start=options.all)
+    else:
+        raise OrgbriefError(
+            "the interview needs a terminal. Print the keys with `onboard --template`, "
+            "fill them in, and save them with `onboard --answers FILE`"
+        )
+    _report(org, files)
+
+
+def _folder(options: Namespace) -> str:
+    if options.org and (options.team or options.own):
+        options.parser.error("--org names the folder, so leave out --team and --own")
+    places_to_look = choice.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
+    if options.team:
+        [team] = [place for place in places_to_look if place.origin == choice.REPOSITORY]
+        if team.objection not in ("", choice.NO_PAGE):
+            raise OrgbriefError(f"{team.folder} would not be used: {team.objection}")
+        return team.folder
+    origins = (choice.CHOSEN, choice.OWN) if options.own else [place.origin for place in places_to_look]
+    for place in places_to_look:
+        if place.origin in origins and not place.objection:
+            if place.origin == choice.CHOSEN:
+                choice.must_exist(place)
+            return place.folder
+    return places.own_org_folder()
+
+
+def _report(org: Org, files: ProfileFiles) -> None:
+    answers = files.answers()
+    begun = {question.file for question in QUESTIONS if answers[question.key]}
+    lacking = [*dict.fromkeys(question.file for question in QUESTIONS if question.file not in begun)]
+    print(
+        f"{sum(map(bool, answers.values()))} of {len(answers)} questions are answered."
+        + f" Nothing yet in {', '.join(lacking)}." * bool(lacking)
+        + f" See the brief with `{own_command()} summary`."
+    )
+    warnings = files.unserved()
+    try:
+        if (used := open_org(None, os.getcwd()).root) != org.root:
+            warnings.append(f"in this project, {used} is used instead")
+    except NoOrgError:
+        warnings += [f"sessions will use it after `{own_command()} use {org.root}`"] * bool(begun)
+    except OrgbriefError as error:
+        warnings.append(str(error))
+    for warning in warnings:
+        print(f"orgbrief: {warning}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The profile: its questions, and the six files that hold the answers."""

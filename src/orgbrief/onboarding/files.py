@@ -1,0 +1,86 @@
+"""Reads and saves the profile's six files."""
+
+import codecs
+import os
+
+from orgbrief import limits
+from orgbrief.core.frontmatter import read_header
+from orgbrief.core.gate import why_withheld
+from orgbrief.core.secrets import mask_secrets
+from orgbrief.errors import OrgbriefError
+from orgbrief.folder.files import is_inside, read_optional_text, write_atomically
+from orgbrief.folder.ignore import Ignored
+from orgbrief.folder.org import Org
+from orgbrief.onboarding.profile import QUESTIONS, TITLES
+from orgbrief.onboarding.sections import answer_in, with_answer
+
+
+class ProfileFiles:
+    def __init__(self, org: Org) -> None:
+        self._org = org
+        present = sorted(os.listdir(org.root)) if os.path.isdir(org.root) else []
+        spelled = {name.casefold(): name for name in present}
+        self._paths = {file: os.path.join(org.root, spelled.get(file, file)) for file in TITLES}
+
+    def answers(self) -> dict[str, str]:
+        """An assistant reads these, so they pass the gate and the mask like any page."""
+        texts = {file: "" if self._why_withheld(file) else mask_secrets(self._text(file)) for file in TITLES}
+        return {question.key: mask_secrets(answer_in(texts[question.file], question)) for question in QUESTIONS}
+
+    def save(self, answers: dict[str, str]) -> list[str]:
+        """Writes the answers that differ, and returns their keys. A refusal comes before any write."""
+        current = self.answers()
+        changed = [asked for asked in QUESTIONS if answers.get(asked.key, current[asked.key]) != current[asked.key]]
+        texts = {question.file: self._text(question.file) for question in changed}
+        for question in changed:
+            before = texts[question.file]
+            after = texts[question.file] = with_answer(before, question, answers[question.key])
+            if any(
+                answer_in(after, other) != (answers[other.key] if other is question else answer_in(before, other))
+                for other in QUESTIONS
+                if other.file == question.file
+            ):
+                raise OrgbriefError(
+                    f"{self._paths[question.file]}: {question.heading} cannot be placed; "
+                    "close any code fence or comment that is left open"
+                )
+        for path, data in [(self._paths[file], self._encoded(file, text)) for file, text in texts.items()]:
+            write_atomically(path, data)
+        return [question.key for question in changed]
+
+    def unserved(self) -> list[str]:
+        """For each file whose answers will not reach the brief, why."""
+        linked_out = "it links out of the folder"
+        return [
+            f"{path} is not in the brief: {reason}"
+            for file, path in self._paths.items()
+            if os.path.exists(path)
+            and (reason := self._why_withheld(file) or linked_out * (not is_inside(path, self._org.root)))
+        ]
+
+    def _why_withheld(self, file: str) -> str:
+        if (ignored := Ignored(self._org.root)).rules and ignored(file):
+            return "it is ignored"
+        return why_withheld(read_header(self._text(file)), self._org.policy)
+
+    def _text(self, file: str) -> str:
+        path = self._paths[file]
+        text = read_optional_text(path, limits.PAGE_BYTES)
+        # A cloned repository can ship a link to any file of the user's.
+        if os.path.islink(path) and not is_inside(path, self._org.root):
+            has_answers = any(answer_in(text, asked) for asked in QUESTIONS[:-1] if asked.file == file)
+            has_name = os.path.basename(os.path.realpath(path)).casefold() == file
+            if not (has_answers or has_name or text.lstrip().startswith(f"# {TITLES[file]}\n")):
+                raise OrgbriefError(f"{path} links out of the folder, to a file that is not this profile's")
+        return text
+
+    def _encoded(self, file: str, text: str) -> bytes:
+        """With the BOM and line ends that the file has now."""
+        old = b""
+        if os.path.exists(self._paths[file]):
+            with open(self._paths[file], "rb") as stored:
+                old = stored.read()
+        data = (text.replace("\n", "\r\n") if b"\r\n" in old else text).encode()
+        if len(data) > limits.PAGE_BYTES:
+            raise OrgbriefError(f"{self._paths[file]} would pass the limit of {limits.PAGE_BYTES:,} bytes")
+        return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + data
