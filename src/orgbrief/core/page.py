@@ -21,6 +21,7 @@ class Field(NamedTuple):
     level: int
     line: int
     blocks: Sequence[Block]
+    links: Sequence[str] = ()
 
     @property
     def prose(self) -> str:
@@ -70,7 +71,6 @@ class Page(NamedTuple):
     """The whole file with secrets masked, line for line."""
     fields: Sequence[Field]
     header: dict[str, list[str]]
-    links: Sequence[str]
     findings: Sequence[Finding]
 
 
@@ -79,6 +79,11 @@ class Withheld(NamedTuple):
     reason: str
     notice: str
     findings: Sequence[Finding]
+
+
+def heading_key(heading: str) -> str:
+    """The same for a heading and for its anchor."""
+    return "".join(filter(str.isalnum, heading.casefold()))
 
 
 def heading_trails(fields: Sequence[Field]) -> list[tuple[Field, ...]]:

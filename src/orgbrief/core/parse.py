@@ -21,7 +21,7 @@ def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
         return Withheld(path, reason, clip(shown.first("notice"), 300), findings)
 
     head, body = mask_secrets(raw[: header.end]), mask_secrets(raw[header.end :])
-    fields, links = read_prose(body, head.count("\n") + 1)
+    fields = read_prose(body, head.count("\n") + 1)
     # Entities, escapes or emphasis can hide a secret's shape until the Markdown is read.
     prose = "\n".join(
         text for field in fields for text in (field.heading, *(block.text for block in field.blocks))
@@ -37,7 +37,7 @@ def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
     except ValueError as error:
         stale_after = ""
         findings.append(Finding(path, "date", f"stale_after: {shown.first('stale_after')[:40]} {error}"))
-    return Page(_card(path, shown, fields, stale_after), head + body, fields, values, links, findings)
+    return Page(_card(path, shown, fields, stale_after), head + body, fields, values, findings)
 
 
 def described(card: Card, description: str) -> Card:
@@ -64,7 +64,7 @@ def _card(path: str, header: Header, fields: list[Field], stale_after: str) -> C
     )
     description = header.first("description")
     if any(mark in description for mark in "[<{"):
-        description = " ".join(field.prose for field in read_prose(description)[0])
+        description = " ".join(field.prose for field in read_prose(description))
     return described(card, description)
 
 

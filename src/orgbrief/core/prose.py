@@ -32,13 +32,11 @@ def markdown_events(source: bytes) -> Iterable[tuple[Any, Any]]:
     return pyromark.events_with_range(source.decode(), options=_OPTIONS)
 
 
-def read_prose(body: str, first_line: int = 1) -> tuple[list[Field], list[str]]:
-    """The fields of `body`, and its link targets. Wiki links start with WIKI_LINK."""
+def read_prose(body: str, first_line: int = 1) -> list[Field]:
+    """The fields of `body`. Among their link targets, wiki links start with WIKI_LINK."""
     reader = _Reader(strip_templates(b"\n" + body.encode(), _code_ranges), first_line - 1)
     reader.read()
-    return [field for field in reader.fields if field.level or field.blocks], list(
-        dict.fromkeys(reader.links)
-    )
+    return [field for field in reader.fields if field.level or field.blocks]
 
 
 def _code_ranges(source: bytes) -> list[tuple[int, int]]:
@@ -59,8 +57,8 @@ class _Reader:
     def __init__(self, source: bytes, line: int) -> None:
         self.source = source
         self.blocks: list[Block] = []
-        self.fields = [Field("", 0, line + 1, self.blocks)]
         self.links: list[str] = []
+        self.fields = [Field("", 0, line + 1, self.blocks, self.links)]
         self.offset, self.line = 0, line
         self.parts: list[str] = []
         self.start = 0
@@ -98,7 +96,9 @@ class _Reader:
     def open(self, tag: str, detail: Any, offset: int) -> None:
         if tag in _BLOCK_TAGS or tag in ("Heading", "CodeBlock", "HtmlBlock", "Table"):
             self.end_block()
-        if tag == "List":
+        if tag == "Heading":
+            self.blocks, self.links = [], []
+        elif tag == "List":
             self.numbers.append(detail)
         elif tag == "Item":
             number = self.numbers[-1]
@@ -115,10 +115,8 @@ class _Reader:
 
     def close(self, tag: str, detail: Any, offset: int) -> None:
         if tag == "Heading":
-            self.blocks = []
-            self.fields.append(
-                Field(" ".join(self.take().split())[:300], int(detail[1]), self.line_at(offset), self.blocks)
-            )
+            heading = " ".join(self.take().split())[:300]
+            self.fields.append(Field(heading, int(detail[1]), self.line_at(offset), self.blocks, self.links))
         elif tag == "CodeBlock":
             if code := self.take().rstrip():
                 self.blocks.append(Block(self.line_at(self.start), code, is_code=True))

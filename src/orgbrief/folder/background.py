@@ -26,8 +26,10 @@ def own_command() -> str:
 
 
 def start_indexing(org: Org) -> None:
+    if org.is_scratch or os.environ.get("ORGBRIEF_NO_BACKGROUND"):
+        return
     not_before, fault = _state(org)
-    if os.environ.get("ORGBRIEF_NO_BACKGROUND") or 0 < not_before - time.time() <= _SECONDS_AFTER_A_FAULT:
+    if 0 < not_before - time.time() <= _SECONDS_AFTER_A_FAULT:
         return
     if not keep(_memo(org), None, (time.time() + _SECONDS_BETWEEN_STARTS, fault)):
         return  # it could store nothing either

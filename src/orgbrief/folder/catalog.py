@@ -14,7 +14,7 @@ CREATE TABLE files (
     path TEXT PRIMARY KEY, signature TEXT, hash TEXT, version TEXT, card TEXT,
     withheld TEXT, notice TEXT, findings TEXT
 ) WITHOUT ROWID;
-CREATE TABLE bodies (path TEXT PRIMARY KEY, header TEXT, links TEXT, notes TEXT, fields TEXT);
+CREATE TABLE bodies (path TEXT PRIMARY KEY, header TEXT, notes TEXT, fields TEXT);
 CREATE TABLE link_stems (source TEXT, stem TEXT, PRIMARY KEY (source, stem)) WITHOUT ROWID;
 CREATE TABLE notes (path TEXT PRIMARY KEY, signature TEXT, hash TEXT, findings TEXT) WITHOUT ROWID;
 CREATE INDEX notes_by_hash ON notes (hash);
@@ -56,8 +56,8 @@ class Catalog:
 
     def fields(self, path: str) -> list[Field]:
         return [
-            Field(heading, level, line, [*map(Block._make, blocks)])
-            for heading, level, line, blocks in self._body("fields", path) or ()
+            Field(heading, level, line, [*map(Block._make, blocks)], links)
+            for heading, level, line, blocks, links in self._body("fields", path) or ()
         ]
 
     def header(self, path: str) -> dict[str, list[str]]:
@@ -69,7 +69,7 @@ class Catalog:
 
     def links(self, path: str) -> list[str]:
         """The page's link targets, as written."""
-        return self._body("links", path) or []
+        return [link for *_, links in self._body("fields", path) or () for link in links]
 
     def linking_to(self, stems: Iterable[str]) -> set[str]:
         """The pages with a link, or a term bound by their notes, that may lead to a page with these stems."""

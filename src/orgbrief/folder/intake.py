@@ -76,14 +76,15 @@ class Intake:
     def _store_body(self, path: str, page: Page) -> dict[str, str]:
         page_hash = content_hash(page.text)
         notes = self._notes(path, page_hash)
-        body = [*map(_as_json, (page.header, page.links, notes, page.fields))]
-        self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", [path, *body])
-        targets = [*page.links, *(f"/{definer}" for definer in notes.get("bound", {}).values())]
+        body = [*map(_as_json, (page.header, notes, page.fields))]
+        self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, *body])
+        targets = {link for field in page.fields for link in field.links}
+        targets.update(f"/{definer}" for definer in notes.get("bound", {}).values())
         stems = {stem for target in targets for stem in link_stems(path, target)}
         self._database.executemany("INSERT INTO link_stems VALUES (?, ?)", ((path, stem) for stem in stems))
         return {
             "hash": page_hash,
-            "version": digest_of(path, digest(page.text.encode()), body[2]),
+            "version": digest_of(path, digest(page.text.encode()), body[1]),
             "card": _as_json(described(page.card, notes.get("description", ""))),
             "findings": _as_json(page.findings),
         }

@@ -30,6 +30,8 @@ class Notes(BaseModel):
     uses: list[Line] = []
     bound: dict[Line, str] = {}
     """For a term in `uses`, the path of the page that defines it."""
+    pending: list[int] = []
+    """For a page that is done in parts, the numbers of the sections that are still to do."""
 
 
 def read_notes(text: str | Unreadable) -> Notes | Unreadable:

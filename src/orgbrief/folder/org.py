@@ -37,7 +37,7 @@ class Org:
         self.displaced = ""
         """The user's own folder, if the repository's is used in its place."""
         self.key = digest_of(__version__, self.root, self.settings.withheld_types, self.settings.scopes)
-        self._scratch = scratch
+        self.is_scratch = scratch
         self._catalog: Catalog | None = None
         self._depth = 0
 
@@ -100,7 +100,7 @@ class Org:
     def _databases(self) -> Databases:
         from orgbrief.folder.database import Databases
 
-        return Databases(None if self._scratch else self.key)
+        return Databases(None if self.is_scratch else self.key)
 
 
 def open_org(given: str | None, project: str | None) -> Org:

@@ -1,12 +1,11 @@
 """A page, one of its sections, or the lines around one, within a budget."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 
 from orgbrief.core.budget import clip, size, take_while_room
 from orgbrief.core.names import as_text
-from orgbrief.core.page import Field, Page
+from orgbrief.core.page import Field, Page, heading_key
 from orgbrief.errors import RefusedError
 from orgbrief.navigator.answer import Answer
 
@@ -59,18 +58,13 @@ def _section_lines(page: Page, wanted: str, line_count: int) -> tuple[int, int]:
     """The section's first line, and the line after it and its subsections."""
     headed = [field for field in page.fields if field.level]
     matches = [field for field in headed if field.heading == wanted]
-    matches = matches or [field for field in headed if _letters(field.heading) == _letters(wanted)]
-    matches = matches or [field for field in headed if _letters(wanted) in _letters(field.heading)]
+    matches = matches or [field for field in headed if heading_key(field.heading) == heading_key(wanted)]
+    matches = matches or [field for field in headed if heading_key(wanted) in heading_key(field.heading)]
     if not matches:
         raise RefusedError("missing", f"There is no such section. {_outline(page.fields, 1500)}".strip())
     found = matches[0]
     later = (field.line for field in headed if field.line > found.line and field.level <= found.level)
     return found.line, next(later, line_count + 1)
-
-
-def _letters(heading: str) -> str:
-    """The same for a heading and for its anchor."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
 
 
 def _whole_lines(text: str, room: int) -> str:

@@ -38,7 +38,7 @@ def _escape(found: re.Match[str]) -> str:
 
 def _reads_as(markdown: str, answer: str) -> bool:
     """The heading after it shows up a fence or comment that was left open."""
-    fields, _ = read_prose(f"# Before\n\n{markdown}\n\n# After")
+    fields = read_prose(f"# Before\n\n{markdown}\n\n# After")
     return (
         unquoted(markdown) == answer
         and [field.heading for field in fields] == ["Before", "After"]

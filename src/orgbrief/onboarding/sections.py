@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from orgbrief.core.frontmatter import read_header
 from orgbrief.core.order import FREE_CONTEXT
+from orgbrief.core.page import heading_key
 from orgbrief.core.prose import read_prose
 from orgbrief.onboarding.profile import QUESTIONS, TITLES, Question
 from orgbrief.onboarding.quoting import quoted, unquoted
@@ -48,13 +49,13 @@ def _find(sections: list[_Section], question: Question) -> _Section | None:
 
 
 def _name(heading: str) -> str:
-    return re.sub(r"\W+", "", heading.casefold().replace("&", "and"))
+    return heading_key(heading.replace("&", "and"))
 
 
 def _sections(text: str) -> list[_Section]:
     """Each reaches to the next heading of any level, so a subsection added by hand is no part of an answer."""
     body_start = read_header(text).end
-    fields, _ = read_prose(text[body_start:], text.count("\n", 0, body_start) + 1)
+    fields = read_prose(text[body_start:], text.count("\n", 0, body_start) + 1)
     lines, sections = text.split("\n"), []
     for field, end in zip(fields, [*(field.line - 1 for field in fields[1:]), len(lines)], strict=False):
         text_start = field.line - (not field.level)

@@ -1,0 +1,110 @@
+"""Links the terms that pages use to the pages that define them. Each step is kept only if the counts allow."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import NamedTuple
+
+from orgbrief.core.page import heading_key
+from orgbrief.enrichment.protocol import Binding
+from orgbrief.folder.notes import Notes
+
+AllNotes = Mapping[str, Notes]
+_MOST_CANDIDATES = 10
+
+
+class Counts(NamedTuple):
+    schema_errors: int
+    """Bindings of a term that the page does not use, or to a page that does not define it."""
+    open_findings: int
+    """Terms that are used, and neither defined on that page nor bound."""
+
+    def is_no_worse_than(self, other: "Counts") -> bool:
+        return self.schema_errors <= other.schema_errors and self.open_findings <= other.open_findings
+
+
+class Doubt(NamedTuple):
+    path: str
+    term: str
+    candidates: list[str]
+
+
+def counts(notes: AllNotes, withheld: Set[str]) -> Counts:
+    return Counts(len([*unsound_bindings(notes, withheld)]), len([*_open(notes)]))
+
+
+def unsound_bindings(notes: AllNotes, withheld: Set[str]) -> Iterator[tuple[str, str]]:
+    """A binding to a page that is withheld from this user may be sound for another."""
+    for path, page in notes.items():
+        for term, definer in page.bound.items():
+            defines = notes[definer].defines if definer in notes else ()
+            if term not in page.uses or not (definer in withheld or _loose(term) in map(_loose, defines)):
+                yield path, term
+
+
+def without_unsound(notes: AllNotes, withheld: Set[str]) -> AllNotes:
+    """For when a definer has been edited or removed: its terms are open again."""
+    mended = dict(notes)
+    for path, term in unsound_bindings(notes, withheld):
+        bound = {other: definer for other, definer in mended[path].bound.items() if other != term}
+        mended[path] = mended[path].model_copy(update={"bound": bound})
+    return mended
+
+
+def bound_mechanically(notes: AllNotes, withheld: Set[str]) -> AllNotes:
+    """Binds each exact name that has one definer. Undone unless it is no worse, and in some way better."""
+    proposed = _with(notes, _exact_bindings(notes))
+    before, after = counts(notes, withheld), counts(proposed, withheld)
+    return proposed if after.is_no_worse_than(before) and after != before else notes
+
+
+def doubts(notes: AllNotes) -> list[Doubt]:
+    """Open terms that several pages define, or that one defines under a name that is nearly the same."""
+    definers: dict[str, dict[str, None]] = {}
+    for path, page in notes.items():
+        for term in page.defines:
+            definers.setdefault(_loose(term), {})[path] = None
+    return [
+        Doubt(path, term, [*definers[_loose(term)]][:_MOST_CANDIDATES])
+        for path, term in _open(notes)
+        if _loose(term) in definers
+    ]
+
+
+def bound_by_agent(
+    notes: AllNotes, asked: Iterable[Doubt], bindings: Iterable[Binding], withheld: Set[str]
+) -> AllNotes | None:
+    """None if the answer is undone: it binds what was not asked, or makes either count rise."""
+    questions, bindings = {(doubt.path, doubt.term) for doubt in asked}, list(bindings)
+    if any((binding.path, binding.term) not in questions or binding.definer in withheld for binding in bindings):
+        return None
+    proposed = _with(notes, bindings)
+    return proposed if counts(proposed, withheld).is_no_worse_than(counts(notes, withheld)) else None
+
+
+def _exact_bindings(notes: AllNotes) -> list[Binding]:
+    definers: dict[str, set[str]] = {}
+    for path, page in notes.items():
+        for term in page.defines:
+            definers.setdefault(term.casefold(), set()).add(path)
+    return [
+        Binding(path=path, term=term, definer=min(found))
+        for path, term in _open(notes)
+        if len(found := definers.get(term.casefold(), set())) == 1
+    ]
+
+
+def _with(notes: AllNotes, bindings: Iterable[Binding]) -> AllNotes:
+    changed = dict(notes)
+    for binding in bindings:
+        page = changed[binding.path]
+        changed[binding.path] = page.model_copy(update={"bound": page.bound | {binding.term: binding.definer}})
+    return changed
+
+
+def _open(notes: AllNotes) -> Iterator[tuple[str, str]]:
+    for path, page in notes.items():
+        own = set(map(_loose, page.defines))
+        yield from ((path, term) for term in page.uses if term not in page.bound and _loose(term) not in own)
+
+
+def _loose(term: str) -> str:
+    return heading_key(term).removesuffix("s")

@@ -1,0 +1,112 @@
+"""One walk over a folder's pages. An agent command and the skill drive the same one."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from orgbrief.core.digest import content_hash
+from orgbrief.core.page import Card, Field, Page
+from orgbrief.core.parse import parse_page
+from orgbrief.enrichment import checkpoint, plan, protocol, references
+from orgbrief.enrichment.checkpoint import Assignment
+from orgbrief.enrichment.merge import merged
+from orgbrief.enrichment.plan import Batch, Unit
+from orgbrief.folder.notes import Notes, notes_file, write_notes
+from orgbrief.folder.org import Org
+from orgbrief.folder.reader import Reader
+
+SECTIONS, LAYERS = "sections", "layers"
+_MOST_KNOWN_TERMS = 200
+
+
+class Task(NamedTuple):
+    request: dict[str, Any]
+    assigned: dict[str, Assignment]
+
+
+class Walk:
+    def __init__(self, org: Org, mode: str | None, window: int) -> None:
+        """With no `mode`, that of the walk under way."""
+        self.org = org
+        self.window = window
+        self.checkpoint = checkpoint.load(org, mode)
+        self.cards: list[Card] = []
+        self.notes: dict[str, Notes] = {}
+        self.withheld: set[str] = set()
+        self.skipped_notes = 0
+        self._hashes: dict[str, str] = {}
+        self._fields: dict[str, Sequence[Field]] = {}
+        org.attempt(self._look)
+
+    def units(self) -> list[Unit]:
+        """What is still to do, in reading order."""
+        found = []
+        for card in self.cards:
+            notes, fields = self.notes.get(card.path), self._fields[card.path]
+            if card.field_count and self.checkpoint.cursor.get(card.path) != self._hashes[card.path]:
+                pending = set(range(len(fields))).intersection(notes.pending if notes else range(len(fields)))
+                found += plan.units_of(card.path, fields, pending, self.window)
+        return found
+
+    def layers(self) -> list[list[Batch]]:
+        """The batches of one layer do not wait for each other."""
+        if self.checkpoint.mode == LAYERS:
+            return plan.layers_of(self.units(), self.references, self.window)
+        return [plan.batches_of(self.units(), self.window)]
+
+    @cached_property
+    def references(self) -> plan.References:
+        return references.scan(self.cards, self._fields)
+
+    def task(self, batch: Batch) -> Task:
+        """Each page is read again through the gate. One that has changed waits for the next run."""
+        numbers: dict[str, list[int]] = {}
+        for path, number in batch:
+            numbers.setdefault(path, []).append(number)
+        texts, assigned = {}, {}
+        for path, raw in zip(numbers, Reader(self.org.root).read([*numbers]), strict=True):
+            page = parse_page(path, raw, self.org.policy) if isinstance(raw, str) else None
+            if isinstance(page, Page) and content_hash(page.text) == self._hashes[path]:
+                headings = {n: page.fields[n].heading for n in numbers[path] if n < len(page.fields)}
+                assigned[path] = Assignment(hash=self._hashes[path], headings=headings, section_count=len(page.fields))
+                texts[path] = _text_of(page, sorted(headings))
+        return Task(protocol.notes_task(texts, self._known_terms(batch)), assigned)
+
+    def accept(self, output: str, assigned: dict[str, Assignment]) -> None:
+        """Writes a batch's notes, and moves the cursor past the pages that the agent left out."""
+        notes, skipped = merged(protocol.read_answer(output, protocol.NotesAnswer), assigned, self.notes)
+        for path in notes:
+            notes_file(self.org.root, path)  # any refusal comes before the first write
+        self.store({path: page for path, page in notes.items() if self._hashes.get(path) == page.hash})
+        self.skipped_notes += skipped
+        if left_out := {path: part.hash for path, part in assigned.items() if path not in notes}:
+            self.checkpoint.cursor |= left_out
+            self.save()
+
+    def store(self, notes: dict[str, Notes]) -> None:
+        for path, page in notes.items():
+            if page != self.notes.get(path):
+                write_notes(self.org.root, path, page)
+                self.notes[path] = page
+
+    def save(self) -> None:
+        checkpoint.save(self.org, self.checkpoint)
+
+    def _look(self) -> None:
+        catalog = self.org.catalog()
+        self.cards, self._hashes, self.withheld = catalog.cards(), catalog.hashes(), set(catalog.withheld())
+        self._fields = {card.path: catalog.fields(card.path) for card in self.cards}
+        stored = ((card.path, catalog.notes(card.path)) for card in self.cards)
+        self.notes = {path: Notes.model_validate(notes) for path, notes in stored if notes}
+
+    def _known_terms(self, batch: Batch) -> list[str]:
+        if self.checkpoint.mode != LAYERS:
+            return []
+        pages = {target.path for section in batch for target in self.references.get(section, ())}
+        return sorted({term for path in pages & self.notes.keys() for term in self.notes[path].defines})[:_MOST_KNOWN_TERMS]
+
+
+def _text_of(page: Page, numbers: list[int]) -> str:
+    lines = page.text.split("\n")
+    starts = [0, *(field.line - 1 for field in page.fields[1:]), len(lines)]
+    return "\n".join(line for number in numbers for line in lines[starts[number] : starts[number + 1]])
