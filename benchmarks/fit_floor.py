@@ -30,7 +30,9 @@ def examples(org, wanted, off_topic):
     searcher.index(lambda *_: None)
     for prompt, answer in [*wanted, *((prompt, None) for prompt in off_topic)]:
         found = searcher.find(request_of(prompt), 2000)
-        if found.candidates and (not answer or comparable(answer) in comparable(render(searcher.search(prompt, 2000)))):
+        if found.candidates and (
+            not answer or comparable(answer) in comparable(render(searcher.search(prompt, 2000)))
+        ):
             yield found.used_model, signals(found), answer is not None
 
 
@@ -40,7 +42,9 @@ def collect(corpus, use_model, off_topic):
     questions = chance.sample(questions, min(len(questions), MOST_QUESTIONS))
     wanted = [(row.question, row.answer) for row in questions]
     # Asks are short, so they keep the floor from taking a short prompt for an idle one.
-    asks = [(ask, "") for ask, _, _ in chance.sample(asks_of(corpus), MOST_QUESTIONS)] if asks_of(corpus) else []
+    asks = (
+        [(ask, "") for ask, _, _ in chance.sample(asks_of(corpus), MOST_QUESTIONS)] if asks_of(corpus) else []
+    )
     with copy_of(corpus, use_model) as org:
         yield from examples(org, wanted + asks, off_topic)
         if asks:
@@ -71,7 +75,9 @@ def main():
     off_topic, fitted = read_prompts(sys.argv[1]), []
     for use_model in (False, True):
         rows = [row for corpus in sys.argv[2:] for row in collect(Path(corpus), use_model, off_topic)]
-        fitted.append(fit([row for used_model, *row in rows if used_model == use_model], SPEAKS_OFF_TOPIC[use_model]))
+        fitted.append(
+            fit([row for used_model, *row in rows if used_model == use_model], SPEAKS_OFF_TOPIC[use_model])
+        )
     for name, *pair in zip(WEIGHTS, *fitted, strict=True):
         print(f'    "{name}": {tuple(round(float(weight), 2) for weight in pair)},')
 

@@ -67,12 +67,15 @@ def lies_in(path, heading):
 
 
 def fit(groups):
-    """Maximises the chance given to the right sentences. 
+    """Maximises the chance given to the right sentences.
 
     A group counts by the root of its size. Large public sets are unlike handbooks, so they count a third.
     """
     rows = [
-        (case, 1 / math.sqrt(len(group.cases)) / (3 if len(group.cases) > 100 and group.kind != "asks" else 1))
+        (
+            case,
+            1 / math.sqrt(len(group.cases)) / (3 if len(group.cases) > 100 and group.kind != "asks" else 1),
+        )
         for group in groups
         for case in group.cases
         if case.right.any()
@@ -99,7 +102,9 @@ def fit(groups):
 
 
 def answered(case, weights):
-    odds = [found._replace(chance=math.exp(sum(map(mul, weights, found.signals)))) for found in case.candidates]
+    odds = [
+        found._replace(chance=math.exp(sum(map(mul, weights, found.signals)))) for found in case.candidates
+    ]
     chosen = pack(sorted(odds, key=lambda found: -found.chance), BUDGET - 1, lambda _: "")
     return comparable(case.answer) in comparable(render(passages_of(chosen, lambda _: "")))
 
@@ -114,11 +119,15 @@ def main():
             unseen = fit([group for group in groups if group.corpus != corpus])
             for group in groups:
                 if group.corpus == corpus and group.kind != "asks":
-                    seen, held_out = (sum(answered(case, each) for case in group.cases) for each in (fitted[-1], unseen))
+                    seen, held_out = (
+                        sum(answered(case, each) for case in group.cases) for each in (fitted[-1], unseen)
+                    )
                     label = f"{corpus}, {group.kind}, {'model' if use_model else 'keywords'}"
                     print(f"{label}: {seen} of {len(group.cases)}; {held_out} when left out of the fit")
     for place, name in enumerate(WEIGHTS):
-        print(f'    "{name}": {tuple(round(each[place], 2) if place < len(each) else 0.0 for each in fitted)},')
+        print(
+            f'    "{name}": {tuple(round(each[place], 2) if place < len(each) else 0.0 for each in fitted)},'
+        )
 
 
 if __name__ == "__main__":

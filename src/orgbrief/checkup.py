@@ -41,20 +41,26 @@ class Check(NamedTuple):
 
 def checkup(given: str | None, project: str) -> Iterator[Check]:
     install = "the plugin's own packages" if os.environ.get("ORGBRIEF_LAUNCHER") else "installed packages"
-    yield Check(OK, "program", f"orgbrief {__version__} on Python {platform.python_version()}, with {install}")
+    yield Check(
+        OK, "program", f"orgbrief {__version__} on Python {platform.python_version()}, with {install}"
+    )
     try:
         yield from _folders(given, project)
         with closing(open_org(given, project)) as org:
             yield from org.attempt(lambda: [*_profile(org), *_pages(org.catalog()), *_brief_and_search(org)])
             if org.cache_fault:
-                yield Check(FAULT, "cache", org.cache_fault, "Make that folder writable, and free some space.")
+                yield Check(
+                    FAULT, "cache", org.cache_fault, "Make that folder writable, and free some space."
+                )
             else:
                 yield Check(OK, "cache", f"{places.cache_folder()}, which can be deleted at any time")
     except NoOrgError:
         remedy = f"Run `{own_command()} onboard`, or choose a folder with `{own_command()} use PATH`."
         yield Check(NOTE, "folder", "there is no org/ yet", remedy)
     except (OrgbriefError, OSError) as error:
-        yield Check(FAULT, "set-up", describe(error), "Mend that; `use PATH` or `use --forget` changes the folder.")
+        yield Check(
+            FAULT, "set-up", describe(error), "Mend that; `use PATH` or `use --forget` changes the folder."
+        )
     yield from _hooks()
 
 
@@ -85,7 +91,9 @@ def _profile(org: Org) -> Iterator[Check]:
 def _pages(catalog: Catalog) -> Iterator[Check]:
     cards, withheld = catalog.cards(), catalog.withheld()
     noted = sum(bool(catalog.notes(card.path)) for card in cards) if catalog.listing.notes else 0
-    yield Check(OK, "pages", f"{len(cards):,} served, {len(withheld):,} withheld, {noted:,} with current notes")
+    yield Check(
+        OK, "pages", f"{len(cards):,} served, {len(withheld):,} withheld, {noted:,} with current notes"
+    )
     for path, kind, message in catalog.findings():
         level, remedy = _FINDINGS[kind]
         yield Check(level, kind, f"{as_text(path)}: {message}", remedy)
@@ -93,7 +101,12 @@ def _pages(catalog: Catalog) -> Iterator[Check]:
         yield Check(OK, "withheld", f"{as_text(path)}: {reason}")
     for card in cards:
         if card.stale_after and card.stale_after < today():
-            yield Check(NOTE, "stale", f"{as_text(card.path)}: since {card.stale_after}", "Review it, and move its stale_after.")
+            yield Check(
+                NOTE,
+                "stale",
+                f"{as_text(card.path)}: since {card.stale_after}",
+                "Review it, and move its stale_after.",
+            )
 
 
 def _brief_and_search(org: Org) -> Iterator[Check]:

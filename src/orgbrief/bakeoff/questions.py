@@ -11,7 +11,7 @@ from orgbrief.folder.given import faults_of, read_given
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Prompt(BaseModel):
+class Prompt(BaseModel, frozen=True):
     question: _Text
 
     @model_validator(mode="before")
@@ -20,7 +20,7 @@ class Prompt(BaseModel):
         return {key.casefold(): value for key, value in line.items()} if isinstance(line, dict) else line
 
 
-class Question(Prompt):
+class Question(Prompt, frozen=True):
     file: _Text
     answer: _Text
 
@@ -57,7 +57,9 @@ def _lines(path: str, text: str, shape: type[Line]) -> dict[int, Line]:
             try:
                 found[number] = shape.model_validate_json(line)
             except ValidationError as error:
-                raise OrgbriefError(f"{path}, line {number}: {faults_of(error).replace('line 1 ', '')}") from None
+                raise OrgbriefError(
+                    f"{path}, line {number}: {faults_of(error).replace('line 1 ', '')}"
+                ) from None
     if not found:
         raise OrgbriefError(f"{path}: it holds no question")
     return found

@@ -18,7 +18,11 @@ from orgbrief.folder.given import read_given
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--agent", metavar="COMMAND", help="a shell command, run for each batch: JSON on stdin, JSON on stdout")
+    add(
+        "--agent",
+        metavar="COMMAND",
+        help="a shell command, run for each batch: JSON on stdin, JSON on stdout",
+    )
     step = parser.add_mutually_exclusive_group()
     step.add_argument("--dry-run", action="store_true", help="show the batches and their size, and stop")
     step.add_argument("--next", action="store_true", help="print the next task, for you or a skill to answer")
@@ -47,7 +51,9 @@ def run(options: Namespace) -> int:
         if options.next:
             print_json(drivers.hand_out(walk) or {"done": True, "schema_faults": closing.schema_faults(walk)})
             return 0
-        outcome = drivers.hand_in(walk, read_given(options.answer)) if options.answer else _run_agent(walk, options)
+        outcome = (
+            drivers.hand_in(walk, read_given(options.answer)) if options.answer else _run_agent(walk, options)
+        )
         if outcome.batches:
             start_indexing(org)
         _report(walk, outcome, options.json)
@@ -74,8 +80,20 @@ def _report(walk: Walk, outcome: drivers.Outcome, as_json: bool) -> None:
     for message in (*outcome.errors, *closing.schema_faults(walk)):
         print(f"orgbrief: {message}", file=sys.stderr)
     if as_json:
-        counts = {"sections_left": left, "pages_left_out": left_out, "bound_terms": bound, "open_terms": open_terms}
-        print_json({"batches": outcome.batches, "pages_with_notes": len(walk.notes), **counts, "errors": outcome.errors})
+        counts = {
+            "sections_left": left,
+            "pages_left_out": left_out,
+            "bound_terms": bound,
+            "open_terms": open_terms,
+        }
+        print_json(
+            {
+                "batches": outcome.batches,
+                "pages_with_notes": len(walk.notes),
+                **counts,
+                "errors": outcome.errors,
+            }
+        )
         return
     sentences = [
         f"Batches done: {outcome.batches}." if outcome.batches or outcome.errors else "Nothing to do.",

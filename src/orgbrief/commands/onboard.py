@@ -20,8 +20,12 @@ from orgbrief.onboarding.profile import QUESTIONS, read_answers
 
 def configure(parser: ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--answers", metavar="FILE", help='a JSON object of some or all keys (- for stdin); "" clears')
-    mode.add_argument("--template", action="store_true", help="print the keys and their current values as JSON")
+    mode.add_argument(
+        "--answers", metavar="FILE", help='a JSON object of some or all keys (- for stdin); "" clears'
+    )
+    mode.add_argument(
+        "--template", action="store_true", help="print the keys and their current values as JSON"
+    )
     mode.add_argument("--questions", action="store_true", help="print the keys and their questions as JSON")
     mode.add_argument("--all", action="store_true", help="ask every question, also when resuming")
     place = parser.add_mutually_exclusive_group()
@@ -43,7 +47,9 @@ def run(options: Namespace) -> None:
         try:
             answers = read_answers(text)
         except OrgbriefError as error:
-            raise OrgbriefError(f"{'stdin' if options.answers == '-' else options.answers}: {error}") from None
+            raise OrgbriefError(
+                f"{'stdin' if options.answers == '-' else options.answers}: {error}"
+            ) from None
         changed = files.save(answers)
         print(f"Saved {len(changed)} answer{'s' * (len(changed) != 1)} in {org.root}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():

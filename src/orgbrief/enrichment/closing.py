@@ -1,4 +1,4 @@
-"""The closing pass of a walk: binds what is plain, asks about what is in doubt, and checks the schema last."""
+"""The closing pass: binds what is plain, asks about what is in doubt, and checks the schema last."""
 
 from typing import Any
 
@@ -27,7 +27,10 @@ def binding_task(walk: Walk, doubts: list[Doubt]) -> dict[str, Any]:
         return {"path": path, "description": walk.notes[path].description}
 
     return protocol.binding_task(
-        [about(path) | {"term": term, "candidates": [*map(about, candidates)]} for path, term, candidates in doubts]
+        [
+            about(path) | {"term": term, "candidates": [*map(about, candidates)]}
+            for path, term, candidates in doubts
+        ]
     )
 
 
@@ -35,7 +38,9 @@ def accept_bindings(walk: Walk, doubts: list[Doubt], output: str) -> None:
     bindings = protocol.read_answer(output, protocol.BindingAnswer).bindings
     bound = terms.bound_by_agent(walk.notes, doubts, bindings, walk.withheld)
     if bound is None:
-        raise OrgbriefError("the agent's bindings were undone: each must bind a term given to one of its candidates")
+        raise OrgbriefError(
+            "the agent's bindings were undone: each must bind a term given to one of its candidates"
+        )
     walk.store(dict(bound))
     walk.checkpoint.doubts_asked |= {digest_of(*doubt) for doubt in doubts}
     walk.save()

@@ -24,7 +24,9 @@ class Outcome:
 
 
 class AgentRun:
-    def __init__(self, walk: Walk, agent: Agent, jobs: int, progress: Callable[[str, int, int], None]) -> None:
+    def __init__(
+        self, walk: Walk, agent: Agent, jobs: int, progress: Callable[[str, int, int], None]
+    ) -> None:
         self._walk, self._agent, self._jobs, self._progress = walk, agent, jobs, progress
         self._outcome = Outcome()
         self._failures = self._total = 0
@@ -44,7 +46,9 @@ class AgentRun:
             closing.bind_plain_terms(self._walk)
             try:
                 while doubts := closing.next_doubts(self._walk):
-                    closing.accept_bindings(self._walk, doubts, self._agent.ask(closing.binding_task(self._walk, doubts)))
+                    closing.accept_bindings(
+                        self._walk, doubts, self._agent.ask(closing.binding_task(self._walk, doubts))
+                    )
             except OrgbriefError as error:
                 self._outcome.errors.append(f"linking terms: {error}")
         return self._outcome

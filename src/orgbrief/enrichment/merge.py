@@ -26,7 +26,9 @@ def merged(
     for page in answer.pages:
         if page.path not in batch or page.path in given:
             fault = "twice" if page.path in given else "which was not in its batch"
-            raise WrongPageError(f"the agent answered for {page.path[:200]!r}, {fault}; nothing of it is written")
+            raise WrongPageError(
+                f"the agent answered for {page.path[:200]!r}, {fault}; nothing of it is written"
+            )
         given[page.path] = page
     notes, skipped = {}, 0
     for path, assigned in batch.items():
@@ -56,7 +58,9 @@ def _sections(page: PageNotes, assigned: Assignment) -> list[SectionNotes]:
     ]
 
 
-def _combined(earlier: Notes | None, page: PageNotes, sections: list[SectionNotes], assigned: Assignment) -> Notes:
+def _combined(
+    earlier: Notes | None, page: PageNotes, sections: list[SectionNotes], assigned: Assignment
+) -> Notes:
     if not earlier or earlier.hash != assigned.hash or not earlier.pending:
         earlier = Notes(version=1, hash=assigned.hash, pending=[*range(assigned.section_count)])
     description = clip(page.description, _LINE_BYTES)

@@ -25,7 +25,9 @@ def preview(walk: Walk) -> dict[str, Any]:
     return {
         "mode": walk.checkpoint.mode,
         "batches": batches,
-        "references": {way: dict(zip(("batches", "outside", "ahead"), row, strict=True)) for way, row in outside.items()},
+        "references": {
+            way: dict(zip(("batches", "outside", "ahead"), row, strict=True)) for way, row in outside.items()
+        },
     }
 
 

@@ -76,4 +76,6 @@ def read_answer(output: str, shape: type[Answer]) -> Answer:
         return shape.model_validate_json(text)
     except ValidationError as error:
         began = f"it begins {clip(text, 80)!r}" if text else "it is empty"
-        raise OrgbriefError(f"the answer does not follow the protocol ({faults_of(error)}); {began}") from None
+        raise OrgbriefError(
+            f"the answer does not follow the protocol ({faults_of(error)}); {began}"
+        ) from None

@@ -15,7 +15,9 @@ _TITLE_WORDS = range(2, 7)
 def scan(cards: Sequence[Card], fields_of: Mapping[str, Sequence[Field]]) -> dict[Section, set[Section]]:
     """A term is a page's title of several words, or an abbreviation, that only one section introduces."""
     fields = {Section(card.path, n): field for card in cards for n, field in enumerate(fields_of[card.path])}
-    anchors = {(section.path, heading_key(field.heading)): section for section, field in reversed(fields.items())}
+    anchors = {
+        (section.path, heading_key(field.heading)): section for section, field in reversed(fields.items())
+    }
     definers: dict[tuple[str, ...], list[Section]] = {}
     for card in cards:
         if len(title := tuple(_WORD.findall(card.title.casefold()))) in _TITLE_WORDS:

@@ -1,4 +1,4 @@
-"""Links the terms that pages use to the pages that define them. Each step is kept only if the counts allow."""
+"""Links the terms that pages use to the pages that define them. Two counts guard each step."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
@@ -74,7 +74,9 @@ def bound_by_agent(
 ) -> AllNotes | None:
     """None if the answer is undone: it binds what was not asked, or makes either count rise."""
     questions, bindings = {(doubt.path, doubt.term) for doubt in asked}, list(bindings)
-    if any((binding.path, binding.term) not in questions or binding.definer in withheld for binding in bindings):
+    if any(
+        (binding.path, binding.term) not in questions or binding.definer in withheld for binding in bindings
+    ):
         return None
     proposed = _with(notes, bindings)
     return proposed if counts(proposed, withheld).is_no_worse_than(counts(notes, withheld)) else None
@@ -96,7 +98,9 @@ def _with(notes: AllNotes, bindings: Iterable[Binding]) -> AllNotes:
     changed = dict(notes)
     for binding in bindings:
         page = changed[binding.path]
-        changed[binding.path] = page.model_copy(update={"bound": page.bound | {binding.term: binding.definer}})
+        changed[binding.path] = page.model_copy(
+            update={"bound": page.bound | {binding.term: binding.definer}}
+        )
     return changed
 
 

@@ -68,7 +68,9 @@ class Walk:
             page = parse_page(path, raw, self.org.policy) if isinstance(raw, str) else None
             if isinstance(page, Page) and content_hash(page.text) == self._hashes[path]:
                 headings = {n: page.fields[n].heading for n in numbers[path] if n < len(page.fields)}
-                assigned[path] = Assignment(hash=self._hashes[path], headings=headings, section_count=len(page.fields))
+                assigned[path] = Assignment(
+                    hash=self._hashes[path], headings=headings, section_count=len(page.fields)
+                )
                 texts[path] = _text_of(page, sorted(headings))
         return Task(protocol.notes_task(texts, self._known_terms(batch)), assigned)
 
@@ -103,7 +105,9 @@ class Walk:
         if self.checkpoint.mode != LAYERS:
             return []
         pages = {target.path for section in batch for target in self.references.get(section, ())}
-        return sorted({term for path in pages & self.notes.keys() for term in self.notes[path].defines})[:_MOST_KNOWN_TERMS]
+        return sorted({term for path in pages & self.notes.keys() for term in self.notes[path].defines})[
+            :_MOST_KNOWN_TERMS
+        ]
 
 
 def _text_of(page: Page, numbers: list[int]) -> str:

@@ -25,6 +25,8 @@ _UNUSABLE = (
 )
 _CACHE_ERRORS = (sqlite3.DatabaseError, json.JSONDecodeError)
 
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
 
 class Databases:
     """One folder's connections. With no `key`, or once the disk has failed it, they are in memory."""

@@ -24,5 +24,6 @@ def read_given(path: str) -> str:
 def faults_of(error: ValidationError) -> str:
     """The first few, on one line, without the input."""
     return "; ".join(
-        ": ".join(filter(None, [".".join(map(str, fault["loc"]))[:80], fault["msg"]])) for fault in error.errors()[:3]
+        ": ".join(filter(None, [".".join(map(str, fault["loc"]))[:80], fault["msg"]]))
+        for fault in error.errors()[:3]
     )

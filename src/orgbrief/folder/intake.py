@@ -1,6 +1,5 @@
 """Reads changed pages and notes into the catalog's tables."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +9,9 @@ from orgbrief.core.gate import Policy
 from orgbrief.core.links import link_stems
 from orgbrief.core.page import Finding, Page, Withheld
 from orgbrief.core.parse import described, parse_page
+from orgbrief.folder.database import as_json
 from orgbrief.folder.reader import Reader, Unreadable
 from orgbrief.folder.scan import NOTES_FOLDER, UNSETTLED, Listing, Signature
-
-_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Intake:
@@ -30,9 +28,9 @@ class Intake:
         for path, signature, text in self._read(paths, self._listing.pages):
             row: dict[str, str] = {"path": path, "signature": signature}
             if isinstance(text, Unreadable):
-                row["findings"] = _as_json([Finding(path, "skipped", text.cause)])
+                row["findings"] = as_json([Finding(path, "skipped", text.cause)])
             elif isinstance(page := parse_page(path, text, self._policy), Withheld):
-                row |= {"withheld": page.reason, "notice": page.notice, "findings": _as_json(page.findings)}
+                row |= {"withheld": page.reason, "notice": page.notice, "findings": as_json(page.findings)}
             else:
                 row |= self._store_body(path, page)
             self._execute(f"INSERT INTO files ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
@@ -52,12 +50,12 @@ class Intake:
                 about, findings = notes.hash, []
             hashes.append(about)
             self._execute(
-                "INSERT INTO notes VALUES (?, ?, ?, ?)", [path, signature, about, _as_json(findings)]
+                "INSERT INTO notes VALUES (?, ?, ?, ?)", [path, signature, about, as_json(findings)]
             )
         # The pages that they were or are about must be read again.
         self._execute(
             "UPDATE files SET signature = '' WHERE hash IN (SELECT value FROM json_each(?))",
-            [_as_json(hashes)],
+            [as_json(hashes)],
         )
 
     def _read(
@@ -76,7 +74,7 @@ class Intake:
     def _store_body(self, path: str, page: Page) -> dict[str, str]:
         page_hash = content_hash(page.text)
         notes = self._notes(path, page_hash)
-        body = [*map(_as_json, (page.header, notes, page.fields))]
+        body = [*map(as_json, (page.header, notes, page.fields))]
         self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, *body])
         targets = {link for field in page.fields for link in field.links}
         targets.update(f"/{definer}" for definer in notes.get("bound", {}).values())
@@ -85,8 +83,8 @@ class Intake:
         return {
             "hash": page_hash,
             "version": digest_of(path, digest(page.text.encode()), body[1]),
-            "card": _as_json(described(page.card, notes.get("description", ""))),
-            "findings": _as_json(page.findings),
+            "card": as_json(described(page.card, notes.get("description", ""))),
+            "findings": as_json(page.findings),
         }
 
     def _notes(self, path: str, page_hash: str) -> dict[str, Any]:

@@ -62,7 +62,9 @@ def choose(
         if (mine := session.claim([*map(_key, chosen)]) if chosen else None) is not None:
             chosen = within([candidate for candidate in chosen if _key(candidate) in mine], _ROOM, marks_of)
     passages = passages_of(chosen, marks_of)
-    return (_OPENING + render(passages)) * bool(passages), [*dict.fromkeys(passage.path for passage in passages)]
+    return (_OPENING + render(passages)) * bool(passages), [
+        *dict.fromkeys(passage.path for passage in passages)
+    ]
 
 
 def _not_in_context(chosen: list[Candidate], session: Session) -> list[Candidate]:
@@ -72,8 +74,12 @@ def _not_in_context(chosen: list[Candidate], session: Session) -> list[Candidate
         sentences = [candidate.sentence] if speaks_for_itself(candidate) else candidate.chunk.sentences
         return _plain("".join(sentence.text for sentence in sentences)) in briefs
 
-    fresh = [candidate for candidate in chosen if _key(candidate) not in claimed and not is_in_a_brief(candidate)]
-    share = sum(candidate.chance for candidate in fresh) / (sum(candidate.chance for candidate in chosen) or 1)
+    fresh = [
+        candidate for candidate in chosen if _key(candidate) not in claimed and not is_in_a_brief(candidate)
+    ]
+    share = sum(candidate.chance for candidate in fresh) / (
+        sum(candidate.chance for candidate in chosen) or 1
+    )
     was_asked = bool(chosen) and _key(chosen[0]) in claimed and len(fresh) <= 2
     return fresh if share >= _LEAST_NEW_CHANCE and not was_asked else []
 

@@ -25,18 +25,23 @@ class ProfileFiles:
     def answers(self) -> dict[str, str]:
         """An assistant reads these, so they pass the gate and the mask like any page."""
         texts = {file: "" if self._why_withheld(file) else mask_secrets(self._text(file)) for file in TITLES}
-        return {question.key: mask_secrets(answer_in(texts[question.file], question)) for question in QUESTIONS}
+        return {
+            question.key: mask_secrets(answer_in(texts[question.file], question)) for question in QUESTIONS
+        }
 
     def save(self, answers: dict[str, str]) -> list[str]:
         """Writes the answers that differ, and returns their keys. A refusal comes before any write."""
         current = self.answers()
-        changed = [asked for asked in QUESTIONS if answers.get(asked.key, current[asked.key]) != current[asked.key]]
+        changed = [
+            asked for asked in QUESTIONS if answers.get(asked.key, current[asked.key]) != current[asked.key]
+        ]
         texts = {question.file: self._text(question.file) for question in changed}
         for question in changed:
             before = texts[question.file]
             after = texts[question.file] = with_answer(before, question, answers[question.key])
             if any(
-                answer_in(after, other) != (answers[other.key] if other is question else answer_in(before, other))
+                answer_in(after, other)
+                != (answers[other.key] if other is question else answer_in(before, other))
                 for other in QUESTIONS
                 if other.file == question.file
             ):

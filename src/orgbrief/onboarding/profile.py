@@ -22,7 +22,9 @@ _LONGEST_ANSWER = 200_000
 
 
 def _ask(file: str, heading: str, question: str) -> Any:
-    return Field("", title=heading, description=question, max_length=_LONGEST_ANSWER, json_schema_extra={"file": file})
+    return Field(
+        "", title=heading, description=question, max_length=_LONGEST_ANSWER, json_schema_extra={"file": file}
+    )
 
 
 class Profile(BaseModel):

@@ -29,7 +29,9 @@ def with_answer(text: str, question: Question, answer: str) -> str:
         text = _joined(text, f"# {TITLES[question.file]}")
     lines, sections = text.split("\n"), _sections(text)
     if section := _find(sections, question):
-        return _joined("\n".join(lines[: section.text_start]), quoted(answer), "\n".join(lines[section.end :]))
+        return _joined(
+            "\n".join(lines[: section.text_start]), quoted(answer), "\n".join(lines[section.end :])
+        )
     following = [other for other in QUESTIONS[QUESTIONS.index(question) :] if other.file == question.file]
     place = min((found.start for other in following if (found := _find(sections, other))), default=len(lines))
     added = f"## {question.heading}\n\n{quoted(answer)}"
@@ -53,7 +55,7 @@ def _name(heading: str) -> str:
 
 
 def _sections(text: str) -> list[_Section]:
-    """Each reaches to the next heading of any level, so a subsection added by hand is no part of an answer."""
+    """Each reaches to the next heading of any level, so a subsection is no part of an answer."""
     body_start = read_header(text).end
     fields = read_prose(text[body_start:], text.count("\n", 0, body_start) + 1)
     lines, sections = text.split("\n"), []

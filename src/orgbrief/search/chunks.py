@@ -1,13 +1,14 @@
 """Cuts a page into sentences, which are served, and runs of them, which are indexed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from orgbrief.core.budget import size
 from orgbrief.core.page import Block, Card, Field, heading_trails
 
 _CHUNK_BYTES = 500
+_MOST_ASKS = 20
 _LONGEST_SENTENCE = 400
 _SHORTEST_SENTENCE = 25
 # A stop after an initial, as in "U.S." or "e.g.", or before a small letter, ends nothing.
@@ -23,35 +24,49 @@ class Sentence(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    headings: Sequence[str]
-    """From the outermost down to its own."""
-    sentences: Sequence[Sentence]
     section: int
     """Its field's place in the page."""
     opens_section: bool
+    context: str
+    """The page's title and the headings above the chunk."""
+    heading: str
+    """Its own, unless that is the title."""
+    sentences: Sequence[Sentence]
+    asks: Sequence[str]
 
 
-def chunks(fields: Sequence[Field], card: Card) -> Iterator[Chunk]:
+def chunks(card: Card, fields: Sequence[Field], asks: Mapping[str, Sequence[str]]) -> Iterator[Chunk]:
     """Chunks of even length, none of which crosses a heading."""
     fields = fields or [Field("", 0, 1, [Block(1, card.description or card.title)])]
+    waiting = [*asks.get("", ())]  # the asks of a heading with no text go to the text that follows
     for number, (field, trail) in enumerate(zip(fields, heading_trails(fields), strict=True)):
+        waiting += asks.get(field.heading, ()) if field.heading else ()
         sentences = [sentence for block in field.blocks for sentence in _sentences(block)]
         has_subsection = number + 1 < len(fields) and fields[number + 1].level > field.level
-        if not sentences and not has_subsection:
-            sentences = [Sentence(field.line, field.heading, "\n")] * bool(field.heading)
-        headings = [above.heading for above in trail]
-        total = sum(size(sentence.text) for sentence in sentences)
-        even = total / (total // _CHUNK_BYTES + 1)
-        run: list[Sentence] = []
-        used = 0
-        for sentence in sentences:
-            if run and used + size(sentence.text) / 2 > even:
-                yield Chunk(headings, run, number, run[0] is sentences[0])
-                run, used = [], 0
-            run.append(sentence)
-            used += size(sentence.text)
-        if run:
-            yield Chunk(headings, run, number, run[0] is sentences[0])
+        if not sentences and not has_subsection and field.heading:
+            sentences = [Sentence(field.line, field.heading, "\n")]
+        if sentences:
+            context = " > ".join(
+                [card.title, *(above.heading for above in trail if above.heading != card.title)]
+            )
+            heading = field.heading * (field.heading != card.title)
+            for place, run in enumerate(_even_runs(sentences)):
+                yield Chunk(number, not place, context, heading, run, waiting[-_MOST_ASKS:])
+            waiting = []
+
+
+def _even_runs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    total = sum(size(sentence.text) for sentence in sentences)
+    even = total / (total // _CHUNK_BYTES + 1)
+    run: list[Sentence] = []
+    used = 0
+    for sentence in sentences:
+        if run and used + size(sentence.text) / 2 > even:
+            yield run
+            run, used = [], 0
+        run.append(sentence)
+        used += size(sentence.text)
+    yield run
 
 
 def _sentences(block: Block) -> Iterator[Sentence]:

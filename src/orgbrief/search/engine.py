@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from orgbrief.folder.briefing import today
 from orgbrief.folder.org import Org
 from orgbrief.search import model_files
+from orgbrief.search.indexer import Indexer, Progress
 from orgbrief.search.keywords import Keywords
 from orgbrief.search.languages import ENGLISH, language_of
 from orgbrief.search.model_files import ModelError
 from orgbrief.search.passages import MarksOf, Passage, pack, passages_of
 from orgbrief.search.ranking import Candidate, ranked
-from orgbrief.search.store import SCHEMA, Indexed, Progress, Store, Totals
+from orgbrief.search.store import SCHEMA, Indexed, Store, Totals
 from orgbrief.search.terms import words
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Searcher:
         deadline = None if patience is None else time.monotonic() + patience
         catalog, store = self._org.catalog(patience=patience), self._store()
         while True:
-            totals = store.follow(catalog, self._org.settings.language, deadline)
+            totals = Indexer(store).follow(catalog, self._org.settings.language, deadline)
             vectors = self._vectors_for(query, store, totals)
             store.database.execute("BEGIN")
             try:
@@ -80,7 +81,7 @@ class Searcher:
     def index(self, progress: Progress) -> None:
         """Raises ModelError, with the keywords indexed, where the model cannot be had."""
         store = self._store()
-        totals = store.follow(self._org.catalog(), self._org.settings.language, progress=progress)
+        totals = Indexer(store).follow(self._org.catalog(), self._org.settings.language, progress=progress)
         if self._model_state(totals) in (READY, MISSING):
             model_files.fetch()
             vectors = self._vectors(store)
@@ -89,7 +90,7 @@ class Searcher:
 
     def state(self) -> State:
         store = self._store()
-        totals = store.follow(self._org.catalog(), self._org.settings.language)
+        totals = Indexer(store).follow(self._org.catalog(), self._org.settings.language)
         model = self._model_state(totals)
         unsigned = len(store.unsigned_pages()) if model in (READY, MISSING) else 0
         return State(model, totals.language, totals.chunks, unsigned)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from orgbrief.search.store import PAGE_SHIFT, Indexed, Store, Totals, analyser_for, fragment_token
-from orgbrief.search.terms import fragments
+from orgbrief.search.store import PAGE_SHIFT, Indexed, Store, Totals
+from orgbrief.search.terms import analyser_for, fragment_token, fragments
 
 _MOST_TERMS = 100
 # Ranking costs time for each match, and the commonest terms change it least.
@@ -86,7 +86,8 @@ class Keywords:
         if not self.words:
             return {}
         # The plus keeps SQLite from starting the search again for each page.
-        query = "SELECT rowid, -bm25(page_index) FROM page_index(?) WHERE +rowid IN (SELECT value FROM json_each(?))"
+        among = "+rowid IN (SELECT value FROM json_each(?))"
+        query = f"SELECT rowid, -bm25(page_index) FROM page_index(?) WHERE {among}"
         terms = (term for term in self.terms if term in self.counts)
         scores: dict[int, float] = dict(self._execute(query, [_any_of(terms), json.dumps([*pages])]))
         best = max([*scores.values(), 1.0])

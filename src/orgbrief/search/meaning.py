@@ -58,9 +58,13 @@ class Meaning:
         # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
         asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
         starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]
-        matches, nearness = self._of_parts([stored[key] for key in (*(chunk.key for chunk in chunks), *asks)], starts)
+        matches, nearness = self._of_parts(
+            [stored[key] for key in (*(chunk.key for chunk in chunks), *asks)], starts
+        )
         in_text = np.maximum.reduceat(matches, starts[:-1])
-        in_sentence = (np.maximum(matches, matches[np.repeat(starts[:-1], np.diff(starts))]) @ self._weights).tolist()
+        in_sentence = (
+            np.maximum(matches, matches[np.repeat(starts[:-1], np.diff(starts))]) @ self._weights
+        ).tolist()
         place_of = {key: place for place, key in enumerate(asks, len(chunks))}
         found = []
         for place, (chunk, start) in enumerate(zip(chunks, starts, strict=False)):
@@ -70,7 +74,9 @@ class Meaning:
             tokens = float(in_text[place] @ self._weights)
             with_asks = float(in_text[[place, *map(place_of.__getitem__, keys)]].max(axis=0) @ self._weights)
             found += [
-                Nearness(whole, ask, with_asks - tokens, nearness[start], nearness[part], tokens, in_sentence[part])
+                Nearness(
+                    whole, ask, with_asks - tokens, nearness[start], nearness[part], tokens, in_sentence[part]
+                )
                 for part in range(start + 1, start + 1 + len(chunk.sentences))
             ]
         return found

@@ -78,7 +78,10 @@ def ranked(
     best = max(scores, default=0)
     odds = [math.exp(score - best) for score in scores]
     total = sum(odds)
-    candidates = [Candidate(*row, score, its_odds / total) for row, score, its_odds in zip(found, scores, odds, strict=True)]
+    candidates = [
+        Candidate(*row, score, its_odds / total)
+        for row, score, its_odds in zip(found, scores, odds, strict=True)
+    ]
     return sorted(
         candidates, key=lambda candidate: (-candidate.chance, candidate.chunk.path, candidate.chunk.id)
     )

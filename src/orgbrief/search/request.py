@@ -9,7 +9,9 @@ _REQUEST_CHARACTERS = 500
 _READ_AT_EACH_END = 60_000
 _FENCE = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?^[ \t]*\1", re.MULTILINE | re.DOTALL)
 _PASTED = re.compile(
-    r"(?: {4}|\t)|\s*(?:\[?\d[\d:./T-]{6}|[$#<{}]|//|/\*|at \S+[.(]|File \"|Traceback |\[?[A-Z]{4,7}\b[\]:]?\s+\S*[\d.:])"
+    r"(?: {4}|\t)"  # indented
+    r"|\s*(?:\[?\d[\d:./T-]{6}|\[?[A-Z]{4,7}\b[\]:]?\s+\S*[\d.:]"  # a log's time or level
+    r"|[$<{}]|//|/\*|at \S+[.(]|File \"|Traceback )"
 )
 _SYMBOL = re.compile(r"[\d=(){}\[\]<>_\\|;*/]")
 _SENTENCE = re.compile(r"(?:[^.?!。？！]|[.?!](?!\s|$))+[.?!。？！]*")
@@ -52,4 +54,8 @@ def _is_prose(sentence: str) -> bool:
 
 
 def _has_grammar(sentence: str) -> bool:
-    return _asks(sentence) or max(sentence) >= UNSPACED or any(map(is_function_word, sentence.casefold().split()))
+    return (
+        _asks(sentence)
+        or max(sentence) >= UNSPACED
+        or any(map(is_function_word, sentence.casefold().split()))
+    )

@@ -59,3 +59,13 @@ def fragments(term: str) -> list[str]:
     """Each run of four characters, with the spaces around the term counted."""
     spaced = f" {term} "
     return [spaced[place : place + 4] for place in range(len(spaced) - 3)] if term[0] < UNSPACED else []
+
+
+@lru_cache(2)
+def analyser_for(language: str) -> Analyser:
+    return Analyser(language)
+
+
+def fragment_token(fragment: str) -> str:
+    """How the index spells a fragment, apart from whole terms."""
+    return "§" + fragment.replace(" ", "·")

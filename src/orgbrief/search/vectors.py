@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from orgbrief.core.digest import digest_of
 from orgbrief.folder.database import writing
+from orgbrief.search.indexer import Progress
 from orgbrief.search.model import DIMENSIONS, Floats, loaded_model
 from orgbrief.search.model_files import REVISION
-from orgbrief.search.store import PAGE_SHIFT, Indexed, Progress, Store
+from orgbrief.search.store import PAGE_SHIFT, Indexed, Store
 
 SCHEMA = f"""
 CREATE TABLE embeddings (key TEXT PRIMARY KEY, vector BLOB, owners BLOB, tokens BLOB);

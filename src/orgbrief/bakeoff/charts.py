@@ -1,0 +1,61 @@
+"""The report's two charts, as SVG with no script."""
+
+import math
+from typing import Any
+
+import pygal
+from pygal.style import Style
+
+from orgbrief.bakeoff.arms import NOTHING
+
+_COLOURS = ("#444444", "#999999", "#e69f00", "#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#005c43", "#8c2d66")
+_FREE_CONTEXT_SHOWN = 1_200
+
+
+def facts_against_cost(data: dict[str, Any]) -> str:
+    """The cost's axis is logarithmic, so it cannot show "nothing"."""
+    arms = {name: row for name, row in data["arms"].items() if name != NOTHING}
+    costs = [math.log10(max(row["bytes"], 1)) for row in arms.values()]
+    low, high = math.floor(min(costs)), math.ceil(max(costs))
+    chart = pygal.XY(
+        _config("Facts against cost", "bytes in the context", "answers present"),
+        xrange=(low, high),
+        dots_size=7,
+    )
+    chart.x_labels = [{"value": power, "label": f"{10**power:,}"} for power in range(low, high + 1)]
+    for (name, row), cost in zip(arms.items(), costs, strict=True):
+        chart.add(name, [(cost, 100 * row["fact"]["share"])], stroke=False)
+    return _svg(chart, "cost")
+
+
+def reach_against_pages(data: dict[str, Any]) -> str:
+    cells = [cell for cell in data["grid"] if cell["free_context"] == _FREE_CONTEXT_SHOWN]
+    chart = pygal.Line(_config("Reach against pages", "pages", "gold pages represented"))
+    chart.x_labels = [f"{cell['pages']:,}" for cell in cells]
+    # Lines often coincide, so each is thinner than the one under it.
+    for name, width in zip([*data["arms"]][1:], (11, 8, 6, 3), strict=False):
+        shares = [cell["arms"][name]["reach"]["share"] for cell in cells]
+        values = [None if share is None else 100 * share for share in shares]
+        chart.add(name, values, stroke_style={"width": width}, dots_size=width * 0.8)
+    return _svg(chart, "reach")
+
+
+def _config(title: str, x_title: str, y_title: str) -> pygal.Config:
+    sizes = {f"{part}_font_size": 14 for part in ("label", "major_label", "legend")}
+    style = Style(
+        background="white", colors=_COLOURS, font_family="sans-serif", opacity=1, stroke_opacity=1, **sizes
+    )
+    config = pygal.Config(
+        title=title, x_title=x_title, y_title=y_title, style=style, js=[], width=860, height=420
+    )
+    config.range, config.truncate_legend, config.disable_xml_declaration = (0, 100), -1, True
+    config.y_labels = [{"value": share, "label": f"{share}%"} for share in range(0, 101, 25)]
+    return config
+
+
+def _svg(chart: Any, name: str) -> str:
+    chart.uuid = name  # else it is random
+    root = chart.render_tree()
+    for parent in root.iter():
+        parent[:] = [child for child in parent if child.tag != "script" and isinstance(child.tag, str)]
+    return str(pygal.etree.etree.tostring(root, encoding="unicode"))
