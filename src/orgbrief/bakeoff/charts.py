@@ -32,11 +32,11 @@ def reach_against_pages(data: dict[str, Any]) -> str:
     cells = [cell for cell in data["grid"] if cell["free_context"] == _FREE_CONTEXT_SHOWN]
     chart = pygal.Line(_config("Reach against pages", "pages", "gold pages represented"))
     chart.x_labels = [f"{cell['pages']:,}" for cell in cells]
-    # Lines often coincide, so each is thinner than the one under it.
-    for name, width in zip([*data["arms"]][1:], (11, 8, 6, 3), strict=False):
+    # Points often coincide, so each is smaller than the one under it.
+    for name, radius in zip([*data["arms"]][1:], (10, 8, 7, 4), strict=False):
         shares = [cell["arms"][name]["reach"]["share"] for cell in cells]
         values = [None if share is None else 100 * share for share in shares]
-        chart.add(name, values, stroke_style={"width": width}, dots_size=width * 0.8)
+        chart.add(name, values, dots_size=radius)
     return _svg(chart, "reach")
 
 
@@ -50,6 +50,7 @@ def _config(title: str, x_title: str, y_title: str) -> pygal.Config:
     )
     config.range, config.truncate_legend, config.disable_xml_declaration = (0, 100), -1, True
     config.y_labels = [{"value": share, "label": f"{share}%"} for share in range(0, 101, 25)]
+    config.margin_right = 50
     return config
 
 

@@ -1,8 +1,9 @@
 """Reach, fact, cost and survival, kept apart."""
 
 import math
-import os
 from collections.abc import Collection, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from orgbrief.bakeoff.arms import Given
@@ -57,9 +58,7 @@ def _survival(contents: Contents, files: Collection[str], start: Given, opening:
             total += len(text)
             # A value is whole, cut at its end, or absent; and none is cut this short.
             if card.path in start.pages and (place := opening.find(text[:50])) >= 0:
-                kept += len(
-                    text
-                    if text in opening
-                    else os.path.commonprefix([text, opening[place : place + len(text)]])
-                )
+                here = opening[place : place + len(text)]
+                alike = takewhile(bool, map(eq, text, here))
+                kept += len(text) if text in opening else sum(alike)
     return round(kept / total, 4) if total else None

@@ -13,7 +13,7 @@ _HEAD = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>orgbrief bake-off</title>
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; color: #222; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
 p { margin: .3rem 0; overflow-wrap: anywhere; }
 svg { display: block; max-width: 54rem; margin: 1.5rem 0; }
 .table { overflow-x: auto; margin: 1rem 0; }
@@ -43,7 +43,7 @@ def as_html(data: dict[str, Any]) -> str:
             for cell in data["grid"]
         ),
         "<h2>Each question</h2>",
-        _paragraphs(["● the answer is there    ○ only its page is represented"]),
+        _paragraphs(["● the answer is there; ○ only its page is represented."]),
         _table(_question_rows(data), "questions"),
     ]
     return "\n".join(parts) + "\n</html>\n"

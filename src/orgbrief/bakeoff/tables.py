@@ -13,9 +13,10 @@ def preamble(data: dict[str, Any]) -> list[str]:
     return [
         f"{data['pages']:,} pages and {positive['of']:,} questions. Search used {search}.",
         f"SHA-256 of the questions: {data['questions_sha256']}",
-        f"Controls: loading everything finds {positive['count']} answers, and nothing finds {negative['count']}.",
+        f"Controls: loading everything finds {positive['count']}, and nothing finds {negative['count']}.",
         *(f"Loading everything missed {missed}" for missed in data["controls"]["missed"]),
         data["caveat"],
+        "Pointer + tools is told which page to open, so it is a ceiling and no forecast.",
         "Shares have 95% intervals. Cost is for a session of one question; a token is taken as 4 bytes.",
     ]
 

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--off-topic",
         metavar="FILE",
-        help='JSON lines, each with a "question" that needs no page (default: off-topic.jsonl beside the questions)',
+        help="prompts that need no page, in the same format (default: off-topic.jsonl beside the questions)",
     )
     add("--report", metavar="FILE", help="also write an HTML report with charts")
     add("--seed", type=int, default=0, help="for the subsets of pages (default: 0)")

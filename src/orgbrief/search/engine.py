@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Collection
 from functools import cache
@@ -172,6 +173,8 @@ class Searcher:
         return Store(self._org.database("search", SCHEMA))
 
     def _vectors(self, store: Store) -> Vectors:
+        # Our products are small, and OpenBLAS's threads would spin beside the model's.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from orgbrief.search import vectors
 
         return vectors.Vectors(store, self._org.database("embeddings", vectors.SCHEMA, shared=True))
