@@ -13,12 +13,14 @@ if __name__ == "__main__":
 
     # Bytecode goes to the cache: the plugin's folder may be read-only, and Codex distrusts one that changes.
     sys.dont_write_bytecode = True
-    from orgbrief.folder.places import cache_folder
+    try:
+        from orgbrief.folder.places import cache_folder
 
-    runtime = os.path.realpath(os.path.join(cache_folder(), "runtime"))
-    sys.pycache_prefix = os.path.join(runtime, "bytecode")
-    sys.dont_write_bytecode = False
-
-    from launcher.start import start
+        runtime = os.path.realpath(os.path.join(cache_folder(), "runtime"))
+        sys.pycache_prefix = os.path.join(runtime, "bytecode")
+        sys.dont_write_bytecode = False
+        from launcher.start import start
+    except ImportError as error:
+        sys.exit(f"orgbrief cannot start: {error}. Install the plugin again.")
 
     start(runtime, sys.argv[1:])

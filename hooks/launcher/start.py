@@ -28,13 +28,14 @@ def start(runtime: str, arguments: list[str]) -> None:
             _get_model(model, arguments)
         prune_daily(light, model)
         from orgbrief.__main__ import main
+
+        main()
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
         from launcher.failure import report
 
         sys.exit(report(error, arguments))
-    main()
 
 
 def _get_light(light: Stage, arguments: list[str]) -> None:

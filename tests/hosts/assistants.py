@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+
 from hosts.mock_model import Call
 from plugin.kit import REPOSITORY
 
@@ -93,6 +94,8 @@ class Codex(Assistant):
         self.machine.environment["MOCK_KEY"] = "dummy"
         self.write_settings(
             ".codex/config.toml",
+            # By default, a headless run waits only a second for a server.
+            "mcp_optional_startup_grace_ms = 10000\n"
             'model = "mock"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\n'
             f'base_url = "{self.model.url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n',
         )

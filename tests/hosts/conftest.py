@@ -1,4 +1,5 @@
 import pytest
+
 from hosts.assistants import ClaudeCode, Codex, Copilot, Gemini
 from hosts.git_server import GitServer, git
 from hosts.mock_model import MockModel

@@ -1,10 +1,11 @@
 """What the model is sent by each real assistant."""
 
 import pytest
-from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
-from plugin.kit import MANIFESTS
 
 import orgbrief
+
+from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
+from plugin.kit import MANIFESTS
 
 pytestmark = pytest.mark.host
 

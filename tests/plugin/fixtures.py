@@ -3,12 +3,13 @@
 import shutil
 
 import pytest
+
 from plugin.kit import REPOSITORY, Machine, copy_plugin
 
 # From the example handbook.
 PROFILE_FACT = "Cold-chain logistics software"
-QUESTION = "Which team owns the sensor gateway?"
-ANSWER = "Ingest owns the sensor gateway and the readings database"
+QUESTION = "What size are the batches when we run a backfill?"
+ANSWER = "background jobs in batches of 5,000 rows"
 
 
 @pytest.fixture(scope="session")

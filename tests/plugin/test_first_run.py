@@ -1,6 +1,7 @@
 """A fresh home and a fresh copy, with the real packages."""
 
 import pytest
+
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import NETWORK_SETTINGS, Machine, context_of, copy_plugin, files_in, wait_until
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+
 from plugin.kit import MANIFESTS, Machine, copy_plugin, files_in, notice_of, wait_until
 
 KILL_ROUNDS = int(os.environ.get("KILL_ROUNDS", "4"))

@@ -4,11 +4,11 @@ import json
 import re
 
 import pytest
-from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
-from plugin.kit import MANIFESTS, REPOSITORY, context_of, hook_command, hooks_of, notice_of, read_json
 
 import orgbrief
-from orgbrief import limits
+
+from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
+from plugin.kit import MANIFESTS, REPOSITORY, context_of, hook_command, hooks_of, notice_of, read_json
 
 EVERY_HOOK = [(host, event) for host, manifest in MANIFESTS.items() for event in manifest.events]
 TOOLS = ["org_overview", "org_list", "org_read", "org_search", "org_relations"]
@@ -30,7 +30,7 @@ def test_manifest_leads_to_the_skills(host):
 def test_session_start_gives_the_brief(machine, host):
     brief = context_of(host, machine.hook(host, "session-start"))
     assert PROFILE_FACT in brief
-    assert len(brief.encode()) <= limits.BRIEF_BYTES
+    assert len(brief.encode()) <= 9_000
     assert brief.strip() == machine.orgbrief("summary").stdout.strip()
 
 
@@ -51,7 +51,7 @@ def test_subagent_start_gives_the_brief(machine):
 def test_prompt_hook_gives_the_answer(machine, host):
     passages = context_of(host, machine.hook(host, "prompt", prompt=QUESTION))
     assert ANSWER in passages
-    assert len(passages.encode()) <= limits.PASSAGES_BYTES
+    assert len(passages.encode()) <= 2_000
 
 
 @pytest.mark.parametrize("host", MANIFESTS)

@@ -6,10 +6,11 @@ import shutil
 import sys
 
 import pytest
-from plugin.fixtures import PROFILE_FACT
-from plugin.kit import REPOSITORY, Machine, context_of, copy_plugin, files_in
 
 from orgbrief.folder import places
+
+from plugin.fixtures import PROFILE_FACT
+from plugin.kit import REPOSITORY, Machine, context_of, copy_plugin, files_in
 
 THIS_PYTHON = os.path.realpath(sys.executable)
 # Runs the launcher's question on this Python, made to claim that it is 3.9.

@@ -11,7 +11,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    gc.disable()  # the SDK's import makes no garbage, and hosts wait for it
+    # Hosts wait for the SDK's import, and Codex not for long. It makes no garbage, and most of it
+    # goes on validators for hundreds of messages that a session never sends.
+    gc.disable()
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
     from orgbrief.server.serve import serve
 
     gc.freeze()

@@ -161,7 +161,7 @@ class _Pages:
         """What the pages need before the profile may have more than its half, or `room` if that is less."""
         cost = self.names_cost
         if cost < room:
-            cost += sum(map(self.title_cost, self.titled_names))
+            cost += sum(map(self.title_cost, self.titled_names)) + len(self.tree.all_lines())
         for value in self.candidates() if cost < room else ():
             if value.number or cost >= room:
                 break
@@ -191,7 +191,9 @@ class _Pages:
         titled = take_while_room(self.titled_names, self.title_cost, room - self.names_cost)
         room -= self.names_cost + sum(map(self.title_cost, titled))
         self.names |= {name.path: name for name in titled}
-        return Tree(self.names.values()).all_lines(), fit(self.candidates(), self.overhead, room)
+        lines = Tree(self.names.values()).all_lines()
+        # A folder's last name frees a byte less than the others, since no comma goes with it.
+        return lines, fit(self.candidates(), self.overhead, room - len(lines))
 
     def line(self, value: Value) -> str:
         start = "  -" if value.number else f"- {self.names[value.path].text}:"

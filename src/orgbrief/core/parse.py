@@ -57,7 +57,7 @@ def _card(path: str, header: Header, fields: list[Field], stale_after: str) -> C
         path=path,
         title=clip(header.first("title") or top_heading or without_suffix(path.rpartition("/")[2]), 200),
         description="",
-        opening=clip(with_text[0]._replace(blocks=with_text[0].blocks[:5]).prose, 160) if with_text else "",
+        opening=_opening(with_text),
         field_count=len(with_text),
         status=status if status in _MARKED_STATUSES else "",
         stale_after=stale_after,
@@ -66,6 +66,15 @@ def _card(path: str, header: Header, fields: list[Field], stale_after: str) -> C
     if any(mark in description for mark in "[<{"):
         description = " ".join(field.prose for field in read_prose(description))
     return described(card, description)
+
+
+def _opening(fields: list[Field]) -> str:
+    """Without the few words, such as "Back to the index", that often stand first beside a link."""
+    if not fields:
+        return ""
+    blocks = fields[0].blocks[:5]
+    is_signpost = fields[0].links and len(blocks[0].text) < 40 and blocks[0].text[-1:] not in ".:。"
+    return clip(fields[0]._replace(blocks=blocks[1:] if is_signpost and blocks[1:] else blocks).prose, 160)
 
 
 def _masked(field: Field) -> Field:
