@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -133,3 +134,62 @@ def hook(project, command):
         return json.loads(done.stdout or "{}")
 
     return hook
+
+
+@pytest.fixture(scope="session")
+def downloaded_model(tmp_path_factory):
+    from orgbrief.search import model_files
+
+    cache = tmp_path_factory.mktemp("model")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(cache))
+        try:
+            model_files.fetch()
+        except model_files.ModelError as error:
+            pytest.skip(str(error))
+    return cache / "orgbrief" / "models"
+
+
+@pytest.fixture
+def with_model(downloaded_model, home):
+    """The embedding model is in this home's cache."""
+    from orgbrief.search.model import loaded_model
+
+    shutil.copytree(downloaded_model, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
+    loaded_model.cache_clear()
+
+
+@pytest.fixture
+def mcp(project, command):
+    """A real server, and a scripted client on its stdio."""
+    with subprocess.Popen(
+        [*command, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        yield Client(server)
+    assert server.returncode == 0, "the server must end when its client does"
+
+
+class Client:
+    def __init__(self, server):
+        self.server = server
+        hello = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": {"name": "t", "version": "1"},
+        }
+        self.greeting = self.request("initialize", hello)["result"]
+        self.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}))
+
+    def send(self, line):
+        print(line, file=self.server.stdin, flush=True)
+
+    def request(self, method, params=None):
+        self.send(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}))
+        while (reply := json.loads(self.server.stdout.readline())).get("id") != 1:
+            continue
+        return reply
+
+    def call(self, tool, **arguments):
+        """Whether it is an error, and the text."""
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})["result"]
+        return result.get("isError", False), result["content"][0]["text"]

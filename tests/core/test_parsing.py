@@ -180,12 +180,12 @@ def test_ambiguous_date_is_named():
     ("header", "cause"),
     [
         (
-            "a: &a [x, x]\n"
-            + "".join(f"{'a' * n}a: &{'a' * n}a [{f'*{chr(97) * n}, ' * 9}]\n" for n in range(1, 12)),
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
             "too large",
         ),
         ("a: &a [*a]", "too large"),
-        ("a: " + "[" * 5000 + "]" * 5000, "nested deeper than 20"),
+        ("a: " + "[" * 30 + "]" * 30, "nested deeper than 20"),
+        ("a: " + "[" * 5000 + "]" * 5000, "nest"),
         ("a: " + "x" * 70_000, "longer than 64,000"),
     ],
     ids=["aliases", "loop", "nesting", "size"],

@@ -1,0 +1,106 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from samples import HANDBOOK, context, generated
+
+QUESTION = "How many days of annual leave carry over?"
+ANSWER = "five days carry over"
+
+
+@pytest.fixture(autouse=True)
+def handbook(write):
+    write(HANDBOOK)
+
+
+def test_answer_comes_once_until_the_context_is_emptied(hook, write):
+    write(generated(400, fields=1))
+    assert ANSWER not in context(hook("session-start", source="startup"))
+    passages = context(hook("prompt", prompt=QUESTION))
+    assert (
+        passages.startswith("Reference material") and "[people/leave.md:5]" in passages and ANSWER in passages
+    )
+    assert hook("prompt", prompt=QUESTION) == hook("prompt", prompt="Does annual leave carry over?") == {}
+    hook("session-start", source="resume")
+    assert hook("prompt", prompt=QUESTION) == {}
+    assert context(hook("prompt", prompt=QUESTION, session_id="another")) == passages
+    hook("session-start", source="compact")
+    assert context(hook("prompt", prompt=QUESTION)) == passages
+
+
+def test_what_the_brief_holds_whole_does_not_come_again(hook, write):
+    assert ANSWER in context(hook("session-start"))
+    assert hook("prompt", prompt=QUESTION) == {}
+    write({"people/leave.md": HANDBOOK["people/leave.md"].replace("five", "nine")})
+    assert "nine days carry over" in context(hook("prompt", prompt=QUESTION))
+
+
+def test_copies_that_run_at_once_give_one_set(hook):
+    with ThreadPoolExecutor(4) as pool:
+        outputs = list(pool.map(lambda _: context(hook("prompt", prompt=QUESTION)), range(4)))
+    assert sum(map(bool, outputs)) == "".join(outputs).count(ANSWER) == 1
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "ok",
+        "",
+        f"/orgbrief:onboard {QUESTION}",
+        f"<task-notification>{QUESTION}",
+        "Rename this variable",
+        "Why is my test flaky?",
+    ],
+)
+def test_nothing_comes_with_a_prompt_that_needs_nothing(hook, prompt):
+    assert hook("prompt", prompt=prompt) == {}
+    assert ANSWER in context(hook("prompt", prompt=QUESTION))
+
+
+def test_output_is_within_2000_bytes(hook, write):
+    write(
+        {
+            f"{n}.md": "".join(f"Annual leave may carry over {n}{k} days in Łódź. " for k in range(40))
+            for n in range(3)
+        }
+        | generated(80)
+    )
+    assert 1700 < len(context(hook("prompt", prompt=QUESTION)).encode()) <= 2000
+
+
+def test_megabyte_of_logs_is_searched_by_its_request(hook):
+    logs = "".join(f"2026-01-01 10:00:00 INFO deployed production build {n}\n" for n in range(20_000))
+    passages = context(hook("prompt", prompt=f"{logs}\n{QUESTION}"))
+    assert ANSWER in passages and "Friday" not in passages
+
+
+def test_geminis_start_text_is_taken_off_the_prompt(hook):
+    brief = "<hook_context>Is anything deployed to production on a Friday afternoon?</hook_context>\n\n"
+    assert hook("prompt", "gemini", prompt=f"{brief}ok") == {}
+    output = hook("prompt", "gemini", prompt=brief + QUESTION)
+    assert ANSWER in context(output) and output["hookSpecificOutput"]["hookEventName"] == "BeforeAgent"
+
+
+def test_setting_turns_it_off(hook, user_settings):
+    assert ANSWER in context(hook("prompt", prompt=QUESTION, session_id="before"))
+    user_settings("passages = false")
+    assert hook("prompt", prompt=QUESTION) == {}
+
+
+def test_lasting_fault_is_told_once(hook, write):
+    write({"orgbrief.toml": "nonsense = 1"})
+    assert "nonsense" in hook("prompt", prompt=QUESTION)["systemMessage"]
+    assert hook("prompt", prompt=QUESTION) == {}
+
+
+def test_slow_work_goes_to_the_background_and_its_fault_is_told_once(hook, cli, monkeypatch):
+    monkeypatch.delenv("ORGBRIEF_NO_BACKGROUND")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert ANSWER in context(hook("prompt", prompt=QUESTION))
+    for _ in range(600):
+        if "could not be downloaded" in cli("doctor").out:
+            break
+        time.sleep(0.1)
+    assert "keywords serve" in hook("prompt", prompt=QUESTION)["systemMessage"]
+    assert hook("prompt", prompt=QUESTION) == {}

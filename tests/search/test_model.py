@@ -1,0 +1,106 @@
+"""Search with the real embedding model."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from orgbrief.search import model_files
+from orgbrief.search.model import Model, loaded_model
+
+from samples import HANDBOOK, context, generated
+
+pytestmark = [pytest.mark.network, pytest.mark.usefixtures("with_model")]
+
+REPOSITORY = Path(__file__).parents[2]
+PARAPHRASE = "what's the price cap for accommodation"
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    texts, embed = [], Model.embed
+    monkeypatch.setattr(
+        Model, "embed", lambda model, parts: texts.append(" ".join(parts)) or embed(model, parts)
+    )
+    return texts
+
+
+def test_paraphrase_is_found_with_the_model_and_not_without(cli, write, user_settings):
+    write(HANDBOOK)
+    assert "Model: ready" in cli("index").out
+    assert "140 euros" in cli("search", PARAPHRASE, "--budget", 200).out
+    assert cli("search", "xqzzv").out == "No results.\n"
+    user_settings("model = false")
+    assert cli("search", PARAPHRASE).out == "No results.\n"
+
+
+def test_rare_word_and_other_script_are_still_found_first(cli, write):
+    shutil.copytree(
+        REPOSITORY / "org",
+        write({"a.md": "Use form ZX-4471 for that.", "b.md": "员工每年享有十五天年假。"}),
+        dirs_exist_ok=True,
+    )
+    cli("index")
+    assert cli("search", "ZX-4471").out.startswith("[a.md:1]")
+    assert cli("search", "年假").out.startswith("[b.md:1]")
+
+
+def test_only_changed_text_is_embedded_again_and_search_does_not_wait_for_index(cli, write, embedded):
+    write(HANDBOOK)
+    cli("index")
+    embedded.clear()
+    write({"people/leave.md": HANDBOOK["people/leave.md"].replace("before nine", "by telephone")})
+    assert "by telephone" in cli("search", "who to call when ill").out
+    assert len(embedded) == 2 and "by telephone" in embedded[0]
+
+
+def test_large_new_page_is_found_before_it_is_all_embedded(cli, write):
+    write(generated(8, fields=1) | HANDBOOK)
+    cli("index")
+    write({"new.md": "".join(f"## Rule {n}\nThe walrus number {n} is fed at dawn.\n" for n in range(300))})
+    assert "walrus number 217" in cli("search", "walrus number 217").out
+
+
+def test_other_language_needs_no_model(cli, write, embedded):
+    write({"a.md": "Du skal ikke lagre hemmeligheter i koden, og de må roteres når det er behov for det."})
+    assert cli("index", "--json").json["model"] == "not needed"
+    assert "roteres" in cli("search", "hemmelighet").out and embedded == []
+
+
+def test_damaged_model_leaves_keywords_serving_and_is_fetched_again(cli, write):
+    write(HANDBOOK)
+    cli("index")
+    weights = Path(model_files.path_of(model_files.WEIGHTS))
+    weights.unlink()
+    weights.write_bytes(b"junk")
+    loaded_model.cache_clear()
+    assert "140 euros" in cli("search", "hotel").out
+    cli("index")
+    assert "140 euros" in cli("search", PARAPHRASE).out
+
+
+def test_lost_embeddings_are_made_again(cli, write, home):
+    write(generated(20) | HANDBOOK)
+    cli("index")
+    shutil.rmtree(home / ".cache" / "orgbrief" / "orgs" / "shared")
+    assert "140 euros" in cli("search", "hotel").out
+    cli("index")
+    assert "140 euros" in cli("search", PARAPHRASE).out
+
+
+def test_example_questions_are_answered_and_no_text_is_embedded_twice(cli, embedded):
+    questions = REPOSITORY / "examples" / "questions.jsonl"
+    data = cli("bakeoff", "--org", REPOSITORY / "org", "--questions", questions, "--json").json
+    assert data["arms"]["brief + search"]["fact"]["count"] >= 20
+    assert data["silence"]["prompt hook"]["share"] >= 0.8
+    passages = [text for text in embedded if " > " in text]
+    assert len(passages) == len(set(passages)) > 30
+
+
+def test_prompt_hook_answers_a_paraphrase_and_ignores_code(cli, hook, write):
+    write(HANDBOOK)
+    cli("index")
+    assert "140 euros" in context(
+        hook("prompt", prompt="How much can I spend on a place to sleep on a work trip?")
+    )
+    assert hook("prompt", prompt="Rewrite this loop as a list comprehension", session_id="two") == {}
