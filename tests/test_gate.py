@@ -56,7 +56,7 @@ def spellings(path):
         str(root / path),
         path.upper(),
         f"org/{path}",
-        path[:-3],
+        path.removesuffix(".md"),
         f"{path}:3",
     ]
 

@@ -39,7 +39,7 @@ budgets = st.integers(1500, 10_000)
 
 def test_order_is_the_profile_then_pages_then_the_free_context():
     expected = [*CANONICAL, "about.md", "Zoo.md", "a/index.md", "a/b.md", "a/b/c.md", "free-context.md"]
-    assert sorted(expected[::-1], key=reading_order) == expected
+    assert sorted(set(expected), key=reading_order) == expected
 
 
 def test_only_the_five_files_make_the_profile_complete():

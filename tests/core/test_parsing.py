@@ -138,7 +138,8 @@ def test_comment_in_a_fence_is_no_heading():
 
 
 def test_values_are_prose():
-    text = "[![badge](b.svg)](ci)\n\n- [Contents](#contents)\n\nSee <b>the</b> [guide](g.md){{ site.x }}.<!-- hidden -->"
+    text = "[![badge](b.svg)](ci)\n\n- [Contents](#contents)\n\n"
+    text += "See <b>the</b> [guide](g.md){{ site.x }}.<!-- hidden -->"
     [field] = parse(text).fields
     assert field.prose == "See the guide."
     assert "g.md" in field.links
@@ -188,7 +189,7 @@ def test_ambiguous_date_is_named():
         ("a: " + "[" * 5000 + "]" * 5000, "nest"),
         ("a: " + "x" * 70_000, "longer than 64,000"),
     ],
-    ids=["aliases", "loop", "nesting", "size"],
+    ids=["aliases", "loop", "nesting", "deep nesting", "size"],
 )
 def test_header_past_a_limit_is_refused_and_the_page_stays(header, cause):
     page = parse(f"---\n{header}\n---\nText")

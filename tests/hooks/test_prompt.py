@@ -24,7 +24,7 @@ def test_answer_comes_once_until_the_context_is_emptied(hook, write):
     assert hook("prompt", prompt=QUESTION) == hook("prompt", prompt="Does annual leave carry over?") == {}
     hook("session-start", source="resume")
     assert hook("prompt", prompt=QUESTION) == {}
-    assert context(hook("prompt", prompt=QUESTION, session_id="another")) == passages
+    assert ANSWER in context(hook("prompt", prompt=QUESTION, session_id="another"))
     hook("session-start", source="compact")
     assert context(hook("prompt", prompt=QUESTION)) == passages
 

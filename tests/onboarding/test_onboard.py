@@ -54,7 +54,8 @@ def test_team_profile_goes_in_the_repository_and_own_is_told_that_it_is_displace
 
 
 def test_second_run_changes_only_the_answers_given(cli, save, write):
-    by_hand = "\ufeff---\nowner: me\n---\n# Us\n\nIntro\n\nSECTOR\n------\nOld\n\n### Detail\nMine\n\n## Extra\n```\n## Name\n```\n"
+    by_hand = "\ufeff---\nowner: me\n---\n# Us\n\nIntro\n\nSECTOR\n------\nOld\n\n"
+    by_hand += "### Detail\nMine\n\n## Extra\n```\n## Name\n```\n"
     root = write(
         {CANONICAL[0]: by_hand.replace("\n", "\r\n"), "free-context.md": "Loose text\n\n## Mine\nKept"}
     )

@@ -44,11 +44,8 @@ def test_languages_and_word_forms(cli, write, text, query):
 
 
 def test_passages_have_their_own_line_heading_and_marks(cli, write):
-    write(
-        {
-            "a.md": "---\nstatus: draft\n---\n# Title\n\n## Boats\n\nNothing of note is here. And\nthis wraps on.\nThe kayak is red and stays indoors."
-        }
-    )
+    top = "---\nstatus: draft\n---\n# Title\n\n## Boats\n\n"
+    write({"a.md": top + "Nothing of note is here. And\nthis wraps on.\nThe kayak is red and stays indoors."})
     assert cli("search", "red kayak indoors", "--budget", 100).out.startswith("[a.md:")
     [passage] = cli("search", "red kayak", "--json").json["passages"]
     assert passage["line"] == 8 and passage["text"].endswith("wraps on. The kayak is red and stays indoors.")
