@@ -11,9 +11,13 @@ from orgbrief.folder.org import Org
 from orgbrief.folder.settings import Settings
 
 
-def questions_of(corpus):
+def questions_file(corpus):
     [path] = [*corpus.glob("questions.jsonl"), *corpus.glob("examples/questions.jsonl")]
-    return list(read_questions(str(path)).questions.values())
+    return path
+
+
+def questions_of(corpus):
+    return list(read_questions(str(questions_file(corpus))).questions.values())
 
 
 def notes_of(corpus):

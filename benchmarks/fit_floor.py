@@ -1,6 +1,6 @@
 """Derives the weights in orgbrief.search.relevance.
 
-Usage: python benchmarks/fit_floor.py OFF_TOPIC_FILE CORPUS...
+Usage: sh scripts/benchmark fit_floor OFF_TOPIC_FILE CORPUS...
 The prompts in the file should get nothing; a question whose answer search finds should get it.
 """
 

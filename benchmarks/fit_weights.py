@@ -1,6 +1,6 @@
 """Derives the weights in orgbrief.search.ranking, and scores each corpus on weights fitted without it.
 
-Usage: python benchmarks/fit_weights.py CORPUS...
+Usage: sh scripts/benchmark fit_weights CORPUS...
 """
 
 import math
