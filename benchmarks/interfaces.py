@@ -44,7 +44,7 @@ class Bench:
         kept = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("XDG_", "PYTHON", "ORGBRIEF_"))
+            if not name.startswith(("XDG_", "PYTHON", "ORGBRIEF_", "NODE_"))
         }
         self.environment = kept | roots | {"HOME": str(scratch / "home"), "ORGBRIEF_NO_BACKGROUND": "1"}
         subprocess.run(

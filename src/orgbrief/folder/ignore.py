@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from orgbrief import limits
 from orgbrief.core.digest import digest_of
@@ -27,10 +26,12 @@ class Ignored:
         self._memo = f"ignored-{digest_of(root)}"
         self._known: dict[str, bool] = (self.rules and recall(self._memo, self.rules)) or {}
         self._asked: dict[str, bool] = {}
+        self._matches: Callable[[str], bool] | None = None
 
     def __call__(self, path: str) -> bool:
         verdict = self._known.get(path)
         if verdict is None:
+            self._matches = self._matches or self._compiled()
             verdict = self._matches(_folded(path))
         self._asked[path] = verdict
         return verdict
@@ -39,8 +40,7 @@ class Ignored:
         if self._asked != self._known:
             keep(self._memo, self.rules, self._asked)
 
-    @cached_property
-    def _matches(self) -> Callable[[str], bool]:
+    def _compiled(self) -> Callable[[str], bool]:
         from pathspec import GitIgnoreSpec
 
         lines = [line.strip().removeprefix("./") for line in _folded(self.rules).split("\n")]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from orgbrief.core import quick_json
 from orgbrief.folder import places
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ class Log:
     def append(self, entry: dict[str, Any], *, afresh: bool = False) -> bool:
         """One write, which no other process can split. Returns False where the cache cannot be written."""
         # The line break comes first, so that a line cut off by a kill costs no other.
-        line = f"\n{json.dumps(entry)}".encode()
+        line = f"\n{quick_json.dumps(entry)}".encode()
         try:
             places.made_in_cache(self._folder)
             with open(self.path, "wb" if afresh else "ab", buffering=0) as file:
@@ -34,10 +34,4 @@ class Log:
                 lines = file.readlines()
         except OSError:
             return []
-        entries = []
-        for line in lines:
-            try:
-                entries.append(json.loads(line))
-            except ValueError:
-                continue
-        return [entry for entry in entries if isinstance(entry, dict)]
+        return [entry for line in lines if (entry := quick_json.object_in(line.decode(errors="replace")))]

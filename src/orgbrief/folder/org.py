@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from orgbrief import __version__
 from orgbrief.core.digest import digest_of
@@ -40,6 +39,7 @@ class Org:
         self.is_scratch = scratch
         self._catalog: Catalog | None = None
         self._depth = 0
+        self._opened: Databases | None = None
 
     @property
     def policy(self) -> Policy:
@@ -93,14 +93,16 @@ class Org:
         return self._databases.fault
 
     def close(self) -> None:
-        if "_databases" in vars(self):
-            self._databases.close()
+        if self._opened:
+            self._opened.close()
 
-    @cached_property
+    @property
     def _databases(self) -> Databases:
-        from orgbrief.folder.database import Databases
+        if not self._opened:
+            from orgbrief.folder.database import Databases
 
-        return Databases(None if self.is_scratch else self.key)
+            self._opened = Databases(None if self.is_scratch else self.key)
+        return self._opened
 
 
 def open_org(given: str | None, project: str | None) -> Org:

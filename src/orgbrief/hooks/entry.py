@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import sys
 import time
 
+from orgbrief.core import quick_json
 from orgbrief.errors import OrgbriefError, describe
 from orgbrief.folder import trace
 from orgbrief.folder.briefing import without_brief
@@ -88,8 +88,7 @@ class _Call:
                 sys.stderr.buffer.write(f"{message}\n".encode(errors="replace"))
                 sys.stderr.flush()
             if output:
-                # ASCII, so that no code page can spoil it.
-                sys.stdout.buffer.write(f"{json.dumps(output)}\n".encode())
+                sys.stdout.buffer.write(f"{quick_json.dumps(output)}\n".encode())
                 sys.stdout.flush()
             os._exit(0)
 

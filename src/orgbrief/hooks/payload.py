@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 
+from orgbrief.core.quick_json import object_in
 from orgbrief.errors import OrgbriefError
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ _SECONDS = 1.0
 def read_payload() -> dict[str, Any]:
     """No input at all is an empty payload, so that a hook can be tried by hand."""
     received = bytearray()
-    parsed: list[object] = []
+    parsed: list[dict[str, Any]] = []
     done = _thread.allocate_lock()
 
     def read() -> None:
@@ -26,7 +26,8 @@ def read_payload() -> dict[str, Any]:
             while not parsed and (chunk := os.read(0, 1 << 20)):
                 received.extend(chunk)
                 if chunk.rstrip().endswith(b"}"):
-                    parsed.extend(_parse(received))
+                    payload = object_in(received.decode("utf-8-sig", errors="replace"))
+                    parsed.extend([] if payload is None else [payload])
         except OSError:
             pass  # stdin is closed
         finally:
@@ -35,15 +36,8 @@ def read_payload() -> dict[str, Any]:
     done.acquire()
     _thread.start_new_thread(read, ())  # `threading` takes a millisecond to import
     done.acquire(timeout=_SECONDS)
-    if parsed and isinstance(parsed[0], dict):
+    if parsed:
         return parsed[0]
     if received.strip():
         raise OrgbriefError("the hook's input is not a JSON object")
     return {}
-
-
-def _parse(data: bytearray) -> list[object]:
-    try:
-        return [json.loads(data.decode("utf-8-sig", errors="replace"))]
-    except (ValueError, RecursionError):
-        return []

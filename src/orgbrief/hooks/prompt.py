@@ -1,7 +1,5 @@
 """The hook that brings passages with the user's prompt. For a skipped prompt it loads nothing more."""
 
-import re
-
 from orgbrief.errors import NoOrgError
 from orgbrief.folder import trace
 from orgbrief.folder.org import open_org
@@ -17,8 +15,11 @@ _ACKNOWLEDGEMENTS = (
 
 def asks_for_nothing(prompt: str) -> bool:
     prompt = prompt.strip()
-    if prompt.startswith(("/", "<")) and re.match(_NOT_A_REQUEST, prompt):
-        return True
+    if prompt.startswith(("/", "<")):
+        import re
+
+        if re.match(_NOT_A_REQUEST, prompt):
+            return True
     words = "".join(letter if letter.isalnum() else " " for letter in prompt[:60].lower()).split()
     return len(prompt) <= 60 and set(words) <= set(_ACKNOWLEDGEMENTS.split())
 

@@ -62,7 +62,10 @@ def function_words(language: str) -> frozenset[str]:
 def language_of(words: Iterable[str]) -> str:
     """The language whose function words are commonest among `words`, which are in lower case."""
     counts = Counter(words)
-    found = {language: sum(counts[word] for word in function_words(language)) for language in _FUNCTION_WORDS}
+    found = {
+        language: sum(counts[word] for word in counts.keys() & function_words(language))
+        for language in _FUNCTION_WORDS
+    }
     best = max(found, key=found.__getitem__)
     if found[best] >= counts.total() / 10 and found[best] > found[ENGLISH] * 1.2:
         return best

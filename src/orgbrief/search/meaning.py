@@ -1,7 +1,7 @@
 """A query's meaning: the chunks nearest to it, and how near each of their sentences is."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from orgbrief.search.model import DIMENSIONS, Floats, loaded_model, unit
 from orgbrief.search.store import PAGE_SHIFT, Indexed
 from orgbrief.search.terms import words
-from orgbrief.search.vectors import Stored, ask_key, signs_as_floats
+from orgbrief.search.vectors import Stored, ask_key, unpacked
 
 _SHORTLIST_FACTOR = 12
 
@@ -48,7 +48,7 @@ class Meaning:
             differing = np.bitwise_count(signs ^ np.packbits(self._vector > 0).view(np.uint64))
             shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
             chunks, signs = chunks[shortlist], signs[shortlist]
-        order = np.argsort(-(signs_as_floats(signs.tobytes()) @ self._vector), kind="stable")
+        order = np.argsort(-(unpacked(signs.tobytes()) @ self._vector), kind="stable")
         return [*dict.fromkeys(chunks[order].tolist())][:count]
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
@@ -87,10 +87,14 @@ class Meaning:
         nearness = np.zeros(starts[-1], np.float32)
         owners = np.frombuffer(b"".join(row.owners for row in rows), np.uint8)
         if len(owners):
-            tokens = signs_as_floats(b"".join(row.tokens for row in rows))
+            signs = unpacked(b"".join(row.tokens for row in rows)).astype(np.float32)
             parts = owners + np.repeat(starts[:-1], [len(row.owners) for row in rows])
             firsts = np.flatnonzero(np.diff(parts, prepend=-1))
-            matches[parts[firsts]] = np.maximum.reduceat(tokens @ self._tokens.T, firsts)
-            sums = [part.sum(axis=0) for part in np.split(tokens, firsts[1:])]
+            cosines = signs @ self._tokens.T * DIMENSIONS**-0.5
+            matches[parts[firsts]] = np.maximum.reduceat(cosines, firsts)
+            # Several times as fast as np.add.reduceat.
+            sums = [
+                np.add.reduce(signs[first:end]) for first, end in pairwise([*firsts.tolist(), len(signs)])
+            ]
             nearness[parts[firsts]] = unit(np.array(sums)) @ self._vector
         return matches, nearness.tolist()

@@ -37,39 +37,40 @@ def identity(candidate: Candidate) -> str:
 
 def pack(candidates: Sequence[Candidate], budget: int, marks_of: MarksOf) -> list[Candidate]:
     """After the best, each sentence taken is the one with most chance per byte, its labels counted."""
-    labelled: set[tuple[str, int]] = set()
-    paths: set[str] = set()
-
-    def cost(candidate: Candidate, own: int) -> int:
-        chunk = candidate.chunk
-        if (chunk.path, chunk.section) in labelled:
-            return own
-        return own + min(size(chunk.heading), _HEADING_BYTES) + (chunk.path not in paths) * size(chunk.path)
-
     distinct: dict[str, Candidate] = {}
     for candidate in candidates[: budget // 25 + 10]:
         if candidate.chance >= _LEAST_CHANCE * candidates[0].chance:
             distinct.setdefault(identity(candidate), candidate)
-    options = [
-        (candidate, size(candidate.sentence.text) + _LINE_LABEL_BYTES) for candidate in distinct.values()
+    options = [*distinct.values()]
+    # A page's path and a section's heading are paid for by the first sentence that is taken from it.
+    labels = [_labels(candidate) for candidate in options]
+    costs = [
+        size(c.sentence.text) + _LINE_LABEL_BYTES + sum(its.values())
+        for c, its in zip(options, labels, strict=True)
     ]
+    sharing: dict[object, list[int]] = {}
+    for number, its in enumerate(labels):
+        for label in its:
+            sharing.setdefault(label, []).append(number)
     chosen: list[Candidate] = []
-    room = budget
-    while options:
-        costs = [cost(*option) for option in options]
-        worth = [
-            candidate.chance / price * (price <= room)
-            for (candidate, _), price in zip(options, costs, strict=True)
-        ]
-        number = worth.index(max(worth)) if chosen else 0
-        if chosen and not worth[number]:
-            break
-        candidate, _ = options.pop(number)
-        room -= costs[number] - _LINE_LABEL_BYTES * any(_adjoin(candidate, other) for other in chosen)
-        chosen.append(candidate)
-        paths.add(candidate.chunk.path)
-        labelled.add((candidate.chunk.path, candidate.chunk.section))
+    room, left = budget, list(range(len(options)))
+    while fitting := [number for number in left if costs[number] <= room] if chosen else left[:1]:
+        best = max(fitting, key=lambda number: options[number].chance / costs[number])
+        left.remove(best)
+        room -= costs[best] - _LINE_LABEL_BYTES * any(_adjoin(options[best], other) for other in chosen)
+        chosen.append(options[best])
+        for label, price in labels[best].items():
+            for number in sharing.pop(label, ()):
+                costs[number] -= price
     return within(chosen, budget, marks_of)
+
+
+def _labels(candidate: Candidate) -> dict[object, int]:
+    chunk = candidate.chunk
+    return {
+        chunk.path: size(chunk.path),
+        (chunk.path, chunk.section): min(size(chunk.heading), _HEADING_BYTES),
+    }
 
 
 def within(chosen: Sequence[Candidate], budget: int, marks_of: MarksOf) -> list[Candidate]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from orgbrief.core.digest import digest_of
 from orgbrief.folder.database import writing
 from orgbrief.search.indexer import Progress
-from orgbrief.search.model import DIMENSIONS, Floats, loaded_model
+from orgbrief.search.model import DIMENSIONS, loaded_model
 from orgbrief.search.model_files import REVISION
 from orgbrief.search.store import PAGE_SHIFT, Indexed, Store
 
@@ -51,10 +51,10 @@ def texts_of(chunks: Iterable[Indexed]) -> Texts:
     return texts
 
 
-def signs_as_floats(signs: bytes | NDArray[np.uint8]) -> Floats:
-    """Each row has length 1."""
+def unpacked(signs: bytes) -> NDArray[np.int8]:
+    """Rows of 1 and -1."""
     bits = np.unpackbits(np.frombuffer(signs, np.uint8)).reshape(-1, DIMENSIONS)
-    return (bits.view(np.int8) * np.int8(2) - np.int8(1)) * np.float32(DIMENSIONS**-0.5)
+    return bits.view(np.int8) * np.int8(2) - np.int8(1)
 
 
 class Vectors:
