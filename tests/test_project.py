@@ -1,0 +1,105 @@
+"""The docs' examples run, imports point one way, and the package installs."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from orgbrief.commands import COMMANDS
+from orgbrief.enrichment.protocol import NotesAnswer
+from orgbrief.folder.settings_schema import UserSettings, validated
+from orgbrief.onboarding.profile import QUESTIONS
+from plugin.fixtures import PROFILE_FACT
+from plugin.kit import REPOSITORY, copy_plugin
+
+DOCS = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+LAYERS = ["limits errors", "core", "folder", "search", "hooks navigator onboarding enrichment", "server bakeoff checkup", "commands", "__main__"]
+
+
+def doc(name):
+    return next(path for path in DOCS if path.stem == name).read_text("utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+EXAMPLES = [
+    line
+    for path in DOCS
+    for block in blocks(path.read_text("utf-8"), "sh")
+    for line in block.splitlines()
+    if re.match(r"(echo .*\| )?orgbrief ", line) and "--agent" not in line
+]
+
+
+@pytest.mark.parametrize("line", EXAMPLES)
+def test_example_runs(line, project, command, user_settings):
+    user_settings("model = false")
+    for folder in ("org", "examples"):
+        shutil.copytree(REPOSITORY / folder, project / folder)
+    script = f'orgbrief() {{ "{command[0]}" -P -m orgbrief "$@"; }}; {line}'
+    done = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.strip() not in ("", "No results.")
+
+
+def test_readmes_brief_is_the_real_one(cli, project):
+    shutil.copytree(REPOSITORY / "org", project / "org")
+    brief = cli("summary").out.splitlines()
+    shown = [line for line in blocks(doc("README"), "text")[0].splitlines() if line != "⋮"]
+    assert shown == [line for line in brief if line in shown] != []
+
+
+def test_formats_in_the_docs_are_valid_and_complete():
+    assert validated("example", *blocks(doc("settings"), "toml"), is_team=True)
+    assert all(f"| `{key}` |" in doc("settings") for key in UserSettings.model_fields)
+    assert all(question.heading in doc("format") for question in QUESTIONS[:-1])
+    assert NotesAnswer.model_validate_json(blocks(doc("enrichment"), "json")[1]).pages
+    question = json.loads(*blocks(doc("bakeoff"), "json"))
+    assert question["answer"] in (REPOSITORY / "org" / question["file"]).read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", DOCS, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(cli, name):
+    result = cli(name, "--help")
+    assert result.code == 0 and f"orgbrief {name}" in result.out
+
+
+def test_imports_point_one_way():
+    height = {name: number for number, layer in enumerate(LAYERS) for name in layer.split()}
+    package = REPOSITORY / "src" / "orgbrief"
+    edges = {
+        (path.relative_to(package).parts[0].removesuffix(".py"), node.module.split(".")[1])
+        for path in package.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("orgbrief.")
+    }
+    assert ("folder", "core") in edges
+    assert [(one, other) for one, other in edges if one != other and height[one] <= height[other]] == []
+
+
+@pytest.mark.network
+def test_wheel_runs_the_main_job_outside_the_checkout(tmp_path, project):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    pip = [os.path.realpath(sys.executable), "-m", "pip", "-q"]
+    if subprocess.run([*pip, "--version"], capture_output=True).returncode:
+        pytest.skip("this Python has no pip")
+    subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, copy_plugin(tmp_path / "source")], check=True)
+    [wheel] = tmp_path.glob("*.whl")
+    subprocess.run([*pip, "--python", tmp_path / "venv/bin/python", "install", "--no-compile", wheel], check=True)
+    shutil.move(tmp_path / "source" / "org", project / "org")
+    shutil.rmtree(tmp_path / "source")
+    assert PROFILE_FACT in subprocess.check_output([Path(tmp_path, "venv/bin/orgbrief"), "summary"], text=True)
