@@ -1,4 +1,4 @@
-"""Runs `orgbrief bakeoff` on each corpus, with its notes replayed through `orgbrief enrich`, and prints a table.
+"""Runs `orgbrief bakeoff` on each corpus, with its notes replayed through `orgbrief enrich`.
 
 Usage: sh scripts/benchmark quality OFF_TOPIC_FILE CORPUS...
 """
@@ -31,7 +31,9 @@ def orgbrief(*arguments):
 
 def main():
     off_topic, *corpora = (Path(argument).resolve() for argument in sys.argv[1:])
-    print("| corpus | pages | questions | brief reaches | search finds | prompt hook finds | hook is silent |")
+    print(
+        "| corpus | pages | questions | brief reaches | search finds | prompt hook finds | hook is silent |"
+    )
     print("|---" * 7 + "|")
     for corpus in corpora:
         with tempfile.TemporaryDirectory() as scratch:
@@ -39,11 +41,22 @@ def main():
             if notes_of(corpus):
                 agent = shlex.join([sys.executable, "-c", REPLAY, str(corpus / "notes.jsonl")])
                 orgbrief("enrich", "--org", org, "--agent", agent)
-            data = orgbrief("bakeoff", "--org", org, "--questions", questions_file(corpus), "--off-topic", off_topic)
+            data = orgbrief(
+                "bakeoff", "--org", org, "--questions", questions_file(corpus), "--off-topic", off_topic
+            )
         for notes in ("", " + notes")[: len(data["silence"])]:
-            found = (data["arms"][f"brief + {arm}{notes}"]["fact"]["count"] for arm in ("search", "prompt hook"))
+            found = (
+                data["arms"][f"brief + {arm}{notes}"]["fact"]["count"] for arm in ("search", "prompt hook")
+            )
             reach, silence = data["arms"]["brief"]["reach"], data["silence"][f"prompt hook{notes}"]
-            row = [corpus.name + notes, data["pages"], reach["of"], reach["count"], *found, f"{silence['share']:.0%}"]
+            row = [
+                corpus.name + notes,
+                data["pages"],
+                reach["of"],
+                reach["count"],
+                *found,
+                f"{silence['share']:.0%}",
+            ]
             print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 

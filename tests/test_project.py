@@ -15,11 +15,21 @@ from orgbrief.commands import COMMANDS
 from orgbrief.enrichment.protocol import NotesAnswer
 from orgbrief.folder.settings_schema import UserSettings, validated
 from orgbrief.onboarding.profile import QUESTIONS
+
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import REPOSITORY, copy_plugin
 
 DOCS = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-LAYERS = ["limits errors", "core", "folder", "search", "hooks navigator onboarding enrichment", "server bakeoff checkup", "commands", "__main__"]
+LAYERS = [
+    "limits errors",
+    "core",
+    "folder",
+    "search",
+    "hooks navigator onboarding enrichment",
+    "server bakeoff checkup",
+    "commands",
+    "__main__",
+]
 
 
 def doc(name):
@@ -99,7 +109,11 @@ def test_wheel_runs_the_main_job_outside_the_checkout(tmp_path, project):
         pytest.skip("this Python has no pip")
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, copy_plugin(tmp_path / "source")], check=True)
     [wheel] = tmp_path.glob("*.whl")
-    subprocess.run([*pip, "--python", tmp_path / "venv/bin/python", "install", "--no-compile", wheel], check=True)
+    subprocess.run(
+        [*pip, "--python", tmp_path / "venv/bin/python", "install", "--no-compile", wheel], check=True
+    )
     shutil.move(tmp_path / "source" / "org", project / "org")
     shutil.rmtree(tmp_path / "source")
-    assert PROFILE_FACT in subprocess.check_output([Path(tmp_path, "venv/bin/orgbrief"), "summary"], text=True)
+    assert PROFILE_FACT in subprocess.check_output(
+        [Path(tmp_path, "venv/bin/orgbrief"), "summary"], text=True
+    )

@@ -16,7 +16,7 @@ import pytest
 
 from plugin.kit import MANIFESTS, Machine, copy_plugin, files_in, notice_of, wait_until
 
-KILL_ROUNDS = int(os.environ.get("KILL_ROUNDS", "4"))
+KILL_ROUNDS = int(os.environ.get("KILLS", "4"))
 # Stands in for the package: says which stages it can import, again for each further line of `mcp`'s input.
 MAIN = """
 import importlib.util, json, sys
