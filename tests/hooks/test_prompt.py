@@ -98,9 +98,10 @@ def test_slow_work_goes_to_the_background_and_its_fault_is_told_once(hook, cli, 
     monkeypatch.delenv("ORGBRIEF_NO_BACKGROUND")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     assert ANSWER in context(hook("prompt", prompt=QUESTION))
-    for _ in range(600):
-        if "could not be downloaded" in cli("doctor").out:
-            break
-        time.sleep(0.1)
+    # The process has the lowest priority, so a busy machine may keep it waiting for minutes.
+    deadline = time.monotonic() + 600
+    while "could not be downloaded" not in cli("doctor").out:
+        assert time.monotonic() < deadline, "the background process recorded no fault"
+        time.sleep(0.5)
     assert "keywords serve" in hook("prompt", prompt=QUESTION)["systemMessage"]
     assert hook("prompt", prompt=QUESTION) == {}
