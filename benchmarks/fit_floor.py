@@ -1,7 +1,7 @@
-"""Derives the weights in orgbrief.search.relevance.
+"""Derives the weights in orgbrief.search.relevance, and writes the vectors of orgbrief.search.ordinary.
 
-Usage: sh scripts/benchmark fit_floor OFF_TOPIC_FILE CORPUS...
-The prompts in the file should get nothing; a question whose answer search finds should get it.
+Usage: sh scripts/benchmark fit_floor CORPUS...
+The prompts in ordinary.jsonl should get nothing; a question whose answer search finds should get it.
 """
 
 import random
@@ -12,14 +12,17 @@ import numpy as np
 from corpora import add_notes, asks_of, copy_of, questions_of
 
 from orgbrief.bakeoff.questions import comparable, read_prompts
+from orgbrief.search import model_files
 from orgbrief.search.engine import Searcher
+from orgbrief.search.model import loaded_model
+from orgbrief.search.ordinary import VECTORS, ordinariness, ordinary_prompts
 from orgbrief.search.passages import render
 from orgbrief.search.relevance import WEIGHTS, signals
 from orgbrief.search.request import request_of
 
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES = 3, 3
-SPEAKS_OFF_TOPIC = {False: 0.05, True: 0.09}
+SPEAKS_OFF_TOPIC = {False: 0.05, True: 0.07}
 """With keywords and with the model, which is fitted mostly on handbooks, where silence is harder."""
 SHRINKAGE = 0.05
 
@@ -33,7 +36,20 @@ def examples(org, wanted, off_topic):
         if found.candidates and (
             not answer or comparable(answer) in comparable(render(searcher.search(prompt, 2000)))
         ):
-            yield found.used_model, signals(found), answer is not None
+            yield found.vector is not None, signals(found, likeness(found.vector)), answer is not None
+
+
+def likeness(vector):
+    """A prompt is not its own neighbour, or the floor would be fitted to prompts that it knows."""
+    if vector is None:
+        return 0.0
+    return ordinariness(vector, ordinary_prompts()[ordinary_prompts() @ vector < 0.99])
+
+
+def write_vectors(off_topic):
+    model_files.fetch()
+    vectors = np.array([loaded_model().embed(request_of(prompt).split()).vector for prompt in off_topic])
+    np.round(vectors / np.abs(vectors).max() * 127).astype(np.int8).tofile(VECTORS)
 
 
 def collect(corpus, use_model, off_topic):
@@ -72,9 +88,10 @@ def fit(rows, speaks_off_topic):
 
 
 def main():
-    off_topic, fitted = read_prompts(sys.argv[1]), []
+    off_topic, fitted = read_prompts(str(Path(__file__).with_name("ordinary.jsonl"))), []
+    write_vectors(off_topic)
     for use_model in (False, True):
-        rows = [row for corpus in sys.argv[2:] for row in collect(Path(corpus), use_model, off_topic)]
+        rows = [row for corpus in sys.argv[1:] for row in collect(Path(corpus), use_model, off_topic)]
         fitted.append(
             fit([row for used_model, *row in rows if used_model == use_model], SPEAKS_OFF_TOPIC[use_model])
         )

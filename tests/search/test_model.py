@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from orgbrief.bakeoff.questions import read_prompts
 from orgbrief.search import model_files
 from orgbrief.search.model import Model, loaded_model
+from orgbrief.search.ordinary import ordinary_prompts
+from orgbrief.search.request import request_of
 
 from samples import HANDBOOK, context, generated
 
@@ -104,3 +107,16 @@ def test_prompt_hook_answers_a_paraphrase_and_ignores_code(cli, hook, write):
         hook("prompt", prompt="How much can I spend on a place to sleep on a work trip?")
     )
     assert hook("prompt", prompt="Rewrite this loop as a list comprehension", session_id="two") == {}
+
+
+def test_coding_task_gets_the_convention_that_bears_on_it_and_small_talk_gets_nothing(cli, hook, write):
+    shutil.copytree(REPOSITORY / "org", write({}), dirs_exist_ok=True)
+    cli("index")
+    assert "cursor pagination" in context(hook("prompt", prompt="Add pagination to the orders endpoint"))
+    assert hook("prompt", prompt="Keep going with the remaining files", session_id="two") == {}
+
+
+def test_shipped_vectors_are_those_of_the_ordinary_prompts():
+    prompts = read_prompts(str(REPOSITORY / "benchmarks" / "ordinary.jsonl"))
+    vectors = [loaded_model().embed(request_of(prompt).split()).vector for prompt in prompts]
+    assert min(made @ shipped for made, shipped in zip(vectors, ordinary_prompts(), strict=True)) > 0.95

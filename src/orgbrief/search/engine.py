@@ -21,7 +21,8 @@ from orgbrief.search.store import SCHEMA, Indexed, Store, Totals
 from orgbrief.search.terms import words
 
 if TYPE_CHECKING:
-    from orgbrief.search.meaning import Nearness
+    from orgbrief.search.meaning import Meaning, Nearness
+    from orgbrief.search.model import Floats
     from orgbrief.search.vectors import Vectors
 
 _QUERY_CHARACTERS = 2_000
@@ -43,7 +44,8 @@ class State(NamedTuple):
 class Found(NamedTuple):
     candidates: list[Candidate]
     keywords: Keywords
-    used_model: bool
+    vector: Floats | None = None
+    """The query's, where the model was used."""
 
 
 class Searcher:
@@ -108,29 +110,30 @@ class Searcher:
         keywords = Keywords(store, totals, query)
         if vectors:
             try:
-                if near := self._by_meaning(store, vectors, keywords, query, count, pages):
+                from orgbrief.search.meaning import Meaning
+
+                meaning = Meaning(query, keywords.weight_of)
+                if near := self._by_meaning(store, vectors, keywords, meaning, count, pages):
                     chunks, nearness = near
                     is_near = bool(keywords.words) or max(row.chunk for row in nearness) >= _LEAST_COSINE
-                    return Found(ranked(chunks, keywords, nearness) if is_near else [], keywords, True)
+                    return Found(
+                        ranked(chunks, keywords, nearness) if is_near else [], keywords, meaning.vector
+                    )
             except ModelError:
                 self.wants_indexing = True
-        return Found(
-            ranked(store.chunks(keywords.best_chunks(2 * count, pages)), keywords, None), keywords, False
-        )
+        return Found(ranked(store.chunks(keywords.best_chunks(2 * count, pages)), keywords, None), keywords)
 
     def _by_meaning(
         self,
         store: Store,
         vectors: Vectors,
         keywords: Keywords,
-        query: str,
+        meaning: Meaning,
         count: int,
         pages: list[int] | None,
     ) -> tuple[list[Indexed], list[Nearness]] | None:
-        from orgbrief.search.meaning import Meaning
         from orgbrief.search.vectors import texts_of
 
-        meaning = Meaning(query, keywords.weight_of)
         ids = [*keywords.best_chunks(count * 2 // 3, pages), *meaning.nearest(*vectors.signs(), count, pages)]
         chunks = sorted(store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
         texts = texts_of(chunks)

@@ -31,7 +31,7 @@ class Nearness(NamedTuple):
 class Meaning:
     def __init__(self, query: str, weight_of: Callable[[str], float]) -> None:
         parts = query.split() or [""]
-        self._vector, tokens, owners = loaded_model().embed(parts)
+        self.vector, tokens, owners = loaded_model().embed(parts)
         self._tokens = unit(tokens)
         worth = [max(map(weight_of, words(parts[owner])), default=0) + 0.1 for owner in owners]
         weights = np.array(worth, np.float32) / np.bincount(owners)[owners]
@@ -45,16 +45,16 @@ class Meaning:
             among = np.isin(chunks >> PAGE_SHIFT, pages)
             chunks, signs = chunks[among], signs[among]
         if len(chunks) > (most := count * _SHORTLIST_FACTOR):
-            differing = np.bitwise_count(signs ^ np.packbits(self._vector > 0).view(np.uint64))
+            differing = np.bitwise_count(signs ^ np.packbits(self.vector > 0).view(np.uint64))
             shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
             chunks, signs = chunks[shortlist], signs[shortlist]
-        order = np.argsort(-(unpacked(signs.tobytes()) @ self._vector), kind="stable")
+        order = np.argsort(-(unpacked(signs.tobytes()) @ self.vector), kind="stable")
         return [*dict.fromkeys(chunks[order].tolist())][:count]
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
         """For each sentence of each chunk, in order."""
         rows = np.frombuffer(b"".join(row.vector for row in stored.values()), np.int8).reshape(-1, DIMENSIONS)
-        cosine = dict(zip(stored, (unit(rows.astype(np.float32)) @ self._vector).tolist(), strict=True))
+        cosine = dict(zip(stored, (unit(rows.astype(np.float32)) @ self.vector).tolist(), strict=True))
         # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
         asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
         starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]
@@ -96,5 +96,5 @@ class Meaning:
             sums = [
                 np.add.reduce(signs[first:end]) for first, end in pairwise([*firsts.tolist(), len(signs)])
             ]
-            nearness[parts[firsts]] = unit(np.array(sums)) @ self._vector
+            nearness[parts[firsts]] = unit(np.array(sums)) @ self.vector
         return matches, nearness.tolist()
