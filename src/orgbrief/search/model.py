@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import NamedTuple
 
@@ -35,8 +36,12 @@ class Model:
         options.intra_op_num_threads = 1  # texts side by side use the cores better
         options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(path_of(WEIGHTS), options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(path_of(TOKENIZER)).compile()
+            with ThreadPoolExecutor(1) as beside:  # compiling frees the GIL, and takes as long as the session
+                compiled = beside.submit(Tokenizer.from_file(path_of(TOKENIZER)).compile)
+                self._session = onnxruntime.InferenceSession(
+                    path_of(WEIGHTS), options, ["CPUExecutionProvider"]
+                )
+            self._tokenizer = compiled.result()
         except Exception:
             raise ModelError(f"the model in {os.path.dirname(path_of(TOKENIZER))} cannot be loaded") from None
         self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
