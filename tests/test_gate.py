@@ -83,18 +83,14 @@ def test_exits_that_take_no_path(withheld, cli, hook, mcp, tmp_path):
         mcp.call("org_list")[1],
         mcp.call("org_search", query="quokka acquisition")[1],
     ]
-    without = [
-        context(
-            hook("prompt", prompt="Where does the quokka mascot live? In the lobby?", session_id="other")
-        ),
-        log.read_text().partition("\\n\\n[it]")[0],
-        json.dumps(json.loads(log.read_text())["pages"][1:]).replace("unlisted", ""),
-    ]
-    for text in (*with_notice, *without):
+    prompted = hook("prompt", prompt="Where does the quokka mascot live? In the lobby?", session_id="other")
+    for text in (*with_notice, context(prompted)):
         assert_clean(text)
         assert VISIBLE in text and "unlisted" not in text
     assert all(NOTICE in text for text in with_notice)
     assert_clean(log.read_text())
+    sent = {page["path"]: json.dumps(page) for page in json.loads(log.read_text())["pages"]}
+    assert sent.keys() == {"index.md", "open.md"} and VISIBLE in sent["open.md"]
     for relations in (cli("relations", "open.md").out, mcp.call("org_relations", path="open.md")[1]):
         assert "index.md" in relations and "unlisted" not in relations
     assert "open.md" in cli("read", "opne.md").err

@@ -106,6 +106,14 @@ def test_broken_header_leaves_the_page_readable_and_is_reported(header):
         "---\nscope: sales\n",
         "+++\nprivate = true\n+++",
         "---\nbase: &b {private: true}\n<<: *b\n---",
+        "---\xa0\nprivate: true\n---",
+        "---\nprivate\u202f: true\ntags: [\n---",
+        "\u200b---\nprivate: true\n---",
+        "---\ntags:\n\u200bprivate: true\n---",
+        "---\ntype: verdict\u200e\n---",
+        "---\nｐｒｉｖａｔｅ: ｔｒｕｅ\n---",
+        "---\nｐｒｉｖａｔｅ：ｔｒｕｅ\n---",
+        "---\ntype: ｖｅｒｄｉｃｔ\n---",
     ],
 )
 def test_withheld_whatever_the_scope(header):
@@ -126,6 +134,13 @@ def test_withheld_whatever_the_scope(header):
 )
 def test_scope(header, scopes, is_served):
     assert isinstance(parse(f"---\n{header}\n---\nText", scopes), Page) == is_served
+
+
+def test_pasted_header_reads_as_it_looks_and_the_body_is_left_alone():
+    page = parse("\u200b---\xa0\ntitle:\xa0Leave\u200b\u200b\nstatus:\u3000draft\n---\nRest\u200b well")
+    assert (page.card.title, page.card.status, page.findings) == ("Leave", "draft", [])
+    assert [(field.line, field.prose.replace("\u200b", "")) for field in page.fields] == [(5, "Rest well")]
+    assert "Rest\u200b well" in page.text
 
 
 def test_private_comes_before_the_scope_check():

@@ -71,12 +71,18 @@ def test_missing_path_gets_the_nearest_names(cli, write):
     [
         ("path", "prefix", "b", ["b.md"]),
         ("Owner", "eq", "OPS", ["a.md"]),
+        ("tags", "eq", "山田\u3000太郎", ["b.md"]),
         ("tags", "contains", "ur", ["b.md"]),
         ("owner", "ne", "ops", ["b.md"]),
     ],
 )
 def test_filters(cli, write, column, operator, value, paths):
-    write({"a.md": "---\nowner: Ops\n---\nKayak one.", "b.md": "---\ntags: [x, urgent]\n---\nKayak two."})
+    write(
+        {
+            "a.md": "---\nowner: Ops\n---\nKayak one.",
+            "b.md": "---\ntags: [山田\u3000太郎, urgent]\n---\nKayak two.",
+        }
+    )
     filters = json.dumps([{"column": column, "operator": operator, "value": value}])
     assert [
         row["path"] for row in cli("search", "kayak", "--filters", filters, "--json").json["passages"]

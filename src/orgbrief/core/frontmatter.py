@@ -8,8 +8,9 @@ from typing import NamedTuple
 import yaml
 
 from orgbrief import limits
+from orgbrief.core.gate import folded
 
-_OPENING = re.compile(r"[\s\ufeff]*+(-{3,}|\+{3})[ \t]*(?:yaml[ \t]*)?\n")
+_OPENING = re.compile(r"\s*+(-{3,}|\+{3})[ \t]*(?:yaml[ \t]*)?\n")
 _YAML_CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
 _TOML_CLOSING = re.compile(r"^\+{3}[ \t]*$", re.MULTILINE)
 _KEY = r"""[ \t]*+["']?[\w.-]++(?: [\w.-]++)?["']?[ \t]*+[:=：]"""
@@ -21,6 +22,9 @@ _GATE_KEY = re.compile(
     r"|^[ \t]*+(?:private|scope|type)\b(?:[ \t]++\S++)?[ \t]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
+# Text that is pasted from a web page or a word processor brings these, and no editor shows them.
+_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _LOADER = yaml.CBaseLoader
 
 
@@ -42,6 +46,16 @@ class _UnreadableError(Exception):
 
 
 def read_header(text: str) -> Header:
+    """It is read as it looks."""
+    seen = text if text.isascii() else _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
+    header = _read(seen)
+    if header.end == len(seen):
+        return header._replace(end=len(text))
+    body = text.split("\n", seen.count("\n", 0, header.end))[-1]
+    return header._replace(end=len(text) - len(body))
+
+
+def _read(text: str) -> Header:
     opening = _OPENING.match(text)
     if not opening:
         return Header({})
@@ -58,10 +72,10 @@ def read_header(text: str) -> Header:
             raise _UnreadableError(f"it is longer than {limits.HEADER_CHARACTERS:,} characters")
         values: dict[str, list[str]] = {}
         for key, value in _toml_pairs(source) if is_toml else _yaml_pairs(source, text.count("\n", 0, start)):
-            values.setdefault(key.strip().casefold().replace("-", "_"), []).append(value.strip())
+            values.setdefault(folded(key).replace("-", "_"), []).append(value.strip())
         return Header(values, min(closing.end() + 1, len(text)))
     except _UnreadableError as fault:
-        may_restrict = bool(_GATE_KEY.search(source))
+        may_restrict = bool(_GATE_KEY.search(folded(source)))
         if not may_restrict and not _STARTS_WITH_KEY.match(source):
             return Header({})  # a horizontal rule, not a header
         end = (
@@ -94,7 +108,11 @@ def _yaml_pairs(source: str, first_line: int) -> list[tuple[str, str]]:
 
 def _quoted(line: re.Match[str]) -> str:
     """People write `title: Travel: booking rules`. A line that may restrict the page is never guessed at."""
-    return line[0] if _GATE_KEY.search(line[0]) else line[1] + json.dumps(line[2].strip(), ensure_ascii=False)
+    return (
+        line[0]
+        if _GATE_KEY.search(folded(line[0]))
+        else line[1] + json.dumps(line[2].strip(), ensure_ascii=False)
+    )
 
 
 def _compose(source: str) -> yaml.Node | None:

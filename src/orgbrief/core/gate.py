@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 if TYPE_CHECKING:
     from orgbrief.core.frontmatter import Header
@@ -23,19 +24,24 @@ def why_withheld(header: Header, policy: Policy) -> str:
         return "its header cannot be read and may restrict it"
     if _words(header, "private") - _NOT_PRIVATE:
         return "it is private"
-    if _words(header, "type") & {name.strip().casefold() for name in policy.withheld_types}:
+    if _words(header, "type") & {*map(folded, policy.withheld_types)}:
         return "its type is withheld"
     audience = _words(header, "scope") - {"", "null", "~"}
-    if policy.scopes and audience and audience.isdisjoint(scope.casefold() for scope in policy.scopes):
+    if policy.scopes and audience and audience.isdisjoint(map(folded, policy.scopes)):
         return "it is for another scope"
     return ""
+
+
+def folded(text: str) -> str:
+    """The same in any letter case, and in the full-width letters of East Asian keyboards."""
+    return normalize("NFKC", text).strip().casefold()
 
 
 def _words(header: Header, key: str) -> set[str]:
     words: set[str] = set()
     for name, values in header.values.items():
         if name == key:
-            words.update(word.strip().casefold() for value in values for word in re.split("[,;]", value))
+            words.update(word.strip() for value in values for word in re.split("[,;]", folded(value)))
         elif name.startswith(f"{key}.") and key != "type":
             words.add(name.partition(".")[2])  # `scope: {hr: true}` still restricts
     return words

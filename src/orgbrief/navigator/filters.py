@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from orgbrief.core.gate import folded
 from orgbrief.errors import RefusedError
 from orgbrief.folder.catalog import Catalog
 
@@ -23,11 +24,11 @@ class Filter(BaseModel):
 
     def holds(self, values: Sequence[str]) -> bool:
         """Letter case does not count. Of a list, one item is enough."""
-        wanted, folded = str(self.value).casefold(), [value.casefold() for value in values]
+        wanted, values = folded(str(self.value)), [*map(folded, values)]
         if self.operator in ("eq", "ne"):
-            return (wanted in folded) == (self.operator == "eq")
+            return (wanted in values) == (self.operator == "eq")
         return any(
-            wanted in value if self.operator == "contains" else value.startswith(wanted) for value in folded
+            wanted in value if self.operator == "contains" else value.startswith(wanted) for value in values
         )
 
 
@@ -43,7 +44,7 @@ def checked(filters: object) -> list[Filter]:
 
 
 def matching(catalog: Catalog, filters: Sequence[Filter]) -> set[str]:
-    columns = [(rule.column.casefold().replace("-", "_"), rule) for rule in filters]
+    columns = [(folded(rule.column).replace("-", "_"), rule) for rule in filters]
     headers = catalog.headers() if any(column != "path" for column, _ in columns) else {}
     if any(column == "title" for column, _ in columns):
         for card in catalog.cards():
