@@ -98,8 +98,7 @@ def test_slow_work_goes_to_the_background_and_its_fault_is_told_once(hook, cli, 
     monkeypatch.delenv("ORGBRIEF_NO_BACKGROUND")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     assert ANSWER in context(hook("prompt", prompt=QUESTION))
-    # The process has the lowest priority, so a busy machine may keep it waiting for minutes.
-    deadline = time.monotonic() + 600
+    deadline = time.monotonic() + 120  # the process has the lowest priority
     while "could not be downloaded" not in cli("doctor").out:
         assert time.monotonic() < deadline, "the background process recorded no fault"
         time.sleep(0.5)

@@ -46,7 +46,8 @@ def start_indexing(org: Org) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=places.cache_folder(),
-        env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+        # It runs in another folder, and must find the same code as this process. The launcher finds its own.
+        env=os.environ | {"PYTHONPATH": "" if launcher else os.pathsep.join(map(os.path.abspath, sys.path))},
         start_new_session=True,
         creationflags=flags,
     )
