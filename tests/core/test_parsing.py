@@ -160,6 +160,11 @@ def test_values_are_prose():
     assert "g.md" in field.links
 
 
+def test_entities_in_a_title_and_description_are_read():
+    card = parse("---\ntitle: Q&amp;A for R&D\ndescription: Fees &amp;&#10;costs\n---\nText").card
+    assert (card.title, card.description) == ("Q&A for R&D", "Fees & costs")
+
+
 def test_listing_opens_with_the_first_real_sentence():
     assert parse("[Back to Slack](slack.md)\n\nChannels are public.").card.opening == "Channels are public."
 

@@ -1,5 +1,8 @@
 """From a file's text to a page. Every exit gets its pages here, so none can miss the gate or the mask."""
 
+import html
+import re
+
 from orgbrief.core.budget import clip
 from orgbrief.core.dates import iso_date
 from orgbrief.core.frontmatter import Header, read_header
@@ -10,6 +13,7 @@ from orgbrief.core.prose import read_prose
 from orgbrief.core.secrets import mask_secrets
 
 _MARKED_STATUSES = ("draft", "deprecated")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
@@ -55,7 +59,9 @@ def _card(path: str, header: Header, fields: list[Field], stale_after: str) -> C
     with_text = [field for field in fields if field.blocks]
     card = Card(
         path=path,
-        title=clip(header.first("title") or top_heading or without_suffix(path.rpartition("/")[2]), 200),
+        title=clip(
+            _decoded(header.first("title")) or top_heading or without_suffix(path.rpartition("/")[2]), 200
+        ),
         description="",
         opening=_opening(with_text),
         field_count=len(with_text),
@@ -65,7 +71,13 @@ def _card(path: str, header: Header, fields: list[Field], stale_after: str) -> C
     description = header.first("description")
     if any(mark in description for mark in "[<{"):
         description = " ".join(field.prose for field in read_prose(description))
-    return described(card, description)
+        return described(card, mask_secrets(description))
+    return described(card, _decoded(description))
+
+
+def _decoded(text: str) -> str:
+    """Site generators put a header's values into HTML as they are, so people write `&amp;` there."""
+    return mask_secrets(" ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split()))
 
 
 def _opening(fields: list[Field]) -> str:
