@@ -115,6 +115,12 @@ def test_same_files_give_the_same_bytes_in_any_directory_order(files, budget, ch
     assert compose(contents_of(shuffled), budget).text == compose(contents_of(files), budget).text
 
 
+def test_notices_come_sorted_and_once():
+    notices = [f"Ask desk {letter}" for letter in "fcahbgedfc"]
+    text = compose(contents_of(HANDBOOK)._replace(notices=notices)).text
+    assert re.findall("Withheld: Ask desk (.)", text) == [*"abcdefgh"]
+
+
 @pytest.mark.parametrize("count", [55, 246, 900, 10_000])
 def test_profile_and_free_context_stay_whole_and_the_budget_is_used(count):
     text = compose(contents_of(PROFILE | generated(count, fields=1))).text
