@@ -43,6 +43,8 @@ def assistant(bare_assistant):
 
 @pytest.fixture
 def claude(machine, model):
+    """Installed as the README says."""
     claude = ClaudeCode(machine, model)
-    claude.install(machine.plugin)
+    claude.run("plugin", "marketplace", "add", "./", cwd=machine.plugin)
+    claude.run("plugin", "install", "orgbrief@orgbrief")
     return claude
