@@ -73,6 +73,8 @@ def test_missing_path_gets_the_nearest_names(cli, write):
         ("Owner", "eq", "OPS", ["a.md"]),
         ("tags", "eq", "山田\u3000太郎", ["b.md"]),
         ("tags", "contains", "ur", ["b.md"]),
+        ("owner", "prefix", "op", ["a.md"]),
+        ("owner", "prefix", "op ", []),
         ("owner", "ne", "ops", ["b.md"]),
     ],
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import yaml
 
 from orgbrief import limits
-from orgbrief.core.gate import folded
+from orgbrief.core.gate import folded, header_key
 
 _OPENING = re.compile(r"\s*+(-{3,}|\+{3})[ \t]*(?:yaml[ \t]*)?\n")
 _YAML_CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
@@ -72,10 +72,10 @@ def _read(text: str) -> Header:
             raise _UnreadableError(f"it is longer than {limits.HEADER_CHARACTERS:,} characters")
         values: dict[str, list[str]] = {}
         for key, value in _toml_pairs(source) if is_toml else _yaml_pairs(source, text.count("\n", 0, start)):
-            values.setdefault(folded(key).replace("-", "_"), []).append(value.strip())
+            values.setdefault(header_key(key), []).append(value.strip())
         return Header(values, min(closing.end() + 1, len(text)))
     except _UnreadableError as fault:
-        may_restrict = bool(_GATE_KEY.search(folded(source)))
+        may_restrict = _mentions_gate_key(source)
         if not may_restrict and not _STARTS_WITH_KEY.match(source):
             return Header({})  # a horizontal rule, not a header
         end = (
@@ -108,11 +108,13 @@ def _yaml_pairs(source: str, first_line: int) -> list[tuple[str, str]]:
 
 def _quoted(line: re.Match[str]) -> str:
     """People write `title: Travel: booking rules`. A line that may restrict the page is never guessed at."""
-    return (
-        line[0]
-        if _GATE_KEY.search(folded(line[0]))
-        else line[1] + json.dumps(line[2].strip(), ensure_ascii=False)
-    )
+    if _mentions_gate_key(line[0]):
+        return line[0]
+    return line[1] + json.dumps(line[2].strip(), ensure_ascii=False)
+
+
+def _mentions_gate_key(source: str) -> bool:
+    return bool(_GATE_KEY.search(folded(source).strip()))
 
 
 def _compose(source: str) -> yaml.Node | None:

@@ -24,17 +24,21 @@ def why_withheld(header: Header, policy: Policy) -> str:
         return "its header cannot be read and may restrict it"
     if _words(header, "private") - _NOT_PRIVATE:
         return "it is private"
-    if _words(header, "type") & {*map(folded, policy.withheld_types)}:
+    if _words(header, "type") & {folded(name).strip() for name in policy.withheld_types}:
         return "its type is withheld"
     audience = _words(header, "scope") - {"", "null", "~"}
-    if policy.scopes and audience and audience.isdisjoint(map(folded, policy.scopes)):
+    if policy.scopes and audience and audience.isdisjoint(folded(scope).strip() for scope in policy.scopes):
         return "it is for another scope"
     return ""
 
 
 def folded(text: str) -> str:
     """The same in any letter case, and in the full-width letters of East Asian keyboards."""
-    return normalize("NFKC", text).strip().casefold()
+    return normalize("NFKC", text).casefold()
+
+
+def header_key(spelled: str) -> str:
+    return folded(spelled).strip().replace("-", "_")
 
 
 def _words(header: Header, key: str) -> set[str]:

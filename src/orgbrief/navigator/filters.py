@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from orgbrief.core.gate import folded
+from orgbrief.core.gate import folded, header_key
 from orgbrief.errors import RefusedError
 from orgbrief.folder.catalog import Catalog
 
@@ -44,7 +44,7 @@ def checked(filters: object) -> list[Filter]:
 
 
 def matching(catalog: Catalog, filters: Sequence[Filter]) -> set[str]:
-    columns = [(folded(rule.column).replace("-", "_"), rule) for rule in filters]
+    columns = [(header_key(rule.column), rule) for rule in filters]
     headers = catalog.headers() if any(column != "path" for column, _ in columns) else {}
     if any(column == "title" for column, _ in columns):
         for card in catalog.cards():
