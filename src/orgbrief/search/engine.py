@@ -109,9 +109,9 @@ class Searcher:
     ) -> Found:
         keywords = Keywords(store, totals, query)
         if vectors:
-            try:
-                from orgbrief.search.meaning import Meaning
+            from orgbrief.search.meaning import Meaning
 
+            try:
                 meaning = Meaning(query, keywords.weight_of)
                 if near := self._by_meaning(store, vectors, keywords, meaning, count, pages):
                     chunks, nearness = near

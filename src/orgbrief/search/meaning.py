@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from orgbrief.search.model import DIMENSIONS, Floats, loaded_model, unit
 from orgbrief.search.store import PAGE_SHIFT, Indexed
 from orgbrief.search.terms import words
-from orgbrief.search.vectors import Stored, ask_key, unpacked
+from orgbrief.search.vectors import Stored, ask_key, unit_rows, unpacked
 
 _SHORTLIST_FACTOR = 12
 
@@ -53,8 +53,8 @@ class Meaning:
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
         """For each sentence of each chunk, in order."""
-        rows = np.frombuffer(b"".join(row.vector for row in stored.values()), np.int8).reshape(-1, DIMENSIONS)
-        cosine = dict(zip(stored, (unit(rows.astype(np.float32)) @ self.vector).tolist(), strict=True))
+        rows = unit_rows(b"".join(row.vector for row in stored.values()))
+        cosine = dict(zip(stored, (rows @ self.vector).tolist(), strict=True))
         # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
         asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
         starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]

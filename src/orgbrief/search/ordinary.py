@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from orgbrief.search.model import DIMENSIONS, Floats, unit
+from orgbrief.search.model import Floats
+from orgbrief.search.vectors import unit_rows
 
 VECTORS = os.path.join(os.path.dirname(__file__), "ordinary.int8")
 """A row for each prompt in benchmarks/ordinary.jsonl. benchmarks/fit_floor.py writes it."""
@@ -14,7 +15,8 @@ _NEIGHBOURS = 5
 
 @cache
 def ordinary_prompts() -> Floats:
-    return unit(np.fromfile(VECTORS, np.int8).reshape(-1, DIMENSIONS).astype(np.float32))
+    with open(VECTORS, "rb") as file:
+        return unit_rows(file.read())
 
 
 def ordinariness(vector: Floats, prompts: Floats) -> float:

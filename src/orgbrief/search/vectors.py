@@ -5,6 +5,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from orgbrief.core.digest import digest_of
 from orgbrief.folder.database import writing
 from orgbrief.search.indexer import Progress
-from orgbrief.search.model import DIMENSIONS, loaded_model
+from orgbrief.search.model import DIMENSIONS, Floats, loaded_model, unit
 from orgbrief.search.model_files import REVISION
 from orgbrief.search.store import PAGE_SHIFT, Indexed, Store
 
@@ -49,6 +51,11 @@ def texts_of(chunks: Iterable[Indexed]) -> Texts:
         texts[chunk.key] = [f"{chunk.context[-300:]}:", *(sentence.text for sentence in chunk.sentences)]
         texts |= {ask_key(ask): [ask] for ask in chunk.asks}
     return texts
+
+
+def unit_rows(vectors: bytes) -> Floats:
+    """From a byte a dimension."""
+    return unit(np.frombuffer(vectors, np.int8).reshape(-1, DIMENSIONS).astype(np.float32))
 
 
 def unpacked(signs: bytes) -> NDArray[np.int8]:
@@ -89,9 +96,6 @@ class Vectors:
         self._sign(pages)
 
     def complete(self, progress: Progress) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-        from itertools import islice
-
         pages, ready = self._store.unsigned_pages(), []
         waiting: Texts = {}
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
