@@ -94,6 +94,7 @@ def test_exits_that_take_no_path(withheld, cli, hook, mcp, tmp_path):
     assert_clean(log.read_text())
     sent = {page["path"]: json.dumps(page) for page in json.loads(log.read_text())["pages"]}
     assert sent.keys() == {"index.md", "open.md"} and VISIBLE in sent["open.md"]
+    assert "unlisted" not in log.read_text().partition("[it]")[0]  # the open page's own links follow
     for relations in (cli("relations", "open.md").out, mcp.call("org_relations", path="open.md")[1]):
         assert "index.md" in relations and "unlisted" not in relations
     assert "open.md" in cli("read", "opne.md").err
