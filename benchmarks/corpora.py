@@ -6,9 +6,9 @@ import tempfile
 from contextlib import contextmanager
 
 from orgbrief.bakeoff.questions import read_questions
-from orgbrief.folder.notes import Notes, write_notes
-from orgbrief.folder.org import Org
-from orgbrief.folder.settings import Settings
+from orgbrief.library.library import Org
+from orgbrief.library.notes import Notes, write_notes
+from orgbrief.settings.values import Settings
 
 
 def questions_file(corpus):

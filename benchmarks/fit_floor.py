@@ -1,4 +1,4 @@
-"""Derives the weights in orgbrief.search.relevance, and writes the vectors of orgbrief.search.ordinary.
+"""Derives the weights of the relevance floor, and writes the vectors of everyday coding prompts.
 
 Usage: sh scripts/benchmark fit_floor CORPUS...
 The prompts in ordinary.jsonl should get nothing; a question whose answer search finds should get it.
@@ -12,13 +12,13 @@ import numpy as np
 from corpora import add_notes, asks_of, copy_of, questions_of
 
 from orgbrief.bakeoff.questions import comparable, read_prompts
-from orgbrief.search import model_files
+from orgbrief.search.embedding import model_files
+from orgbrief.search.embedding.coding_prompts import VECTORS, ordinariness, ordinary_prompts
+from orgbrief.search.embedding.model import loaded_model
 from orgbrief.search.engine import Searcher
-from orgbrief.search.model import loaded_model
-from orgbrief.search.ordinary import VECTORS, ordinariness, ordinary_prompts
-from orgbrief.search.passages import render
-from orgbrief.search.relevance import WEIGHTS, signals
-from orgbrief.search.request import request_of
+from orgbrief.search.query.passages import render
+from orgbrief.search.query.relevance import WEIGHTS, signals
+from orgbrief.search.query.request import request_of
 
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES = 3, 3

@@ -1,4 +1,4 @@
-"""Derives the weights in orgbrief.search.ranking, and scores each corpus on weights fitted without it.
+"""Derives the weights in orgbrief.search.query.ranking, and scores each corpus on weights fitted without it.
 
 Usage: sh scripts/benchmark fit_weights CORPUS...
 """
@@ -15,8 +15,8 @@ from corpora import add_notes, asks_of, copy_of, questions_of
 
 from orgbrief.bakeoff.questions import comparable
 from orgbrief.search.engine import Searcher
-from orgbrief.search.passages import pack, passages_of, render
-from orgbrief.search.ranking import WEIGHTS
+from orgbrief.search.query.passages import pack, passages_of, render
+from orgbrief.search.query.ranking import WEIGHTS
 
 BUDGET = 2000
 ASKS = 400

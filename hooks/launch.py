@@ -14,7 +14,7 @@ if __name__ == "__main__":
     # Bytecode goes to the cache: the plugin's folder may be read-only, and Codex distrusts one that changes.
     sys.dont_write_bytecode = True
     try:
-        from orgbrief.folder.places import cache_folder
+        from orgbrief.runtime.paths import cache_folder
 
         runtime = os.path.realpath(os.path.join(cache_folder(), "runtime"))
         sys.pycache_prefix = os.path.join(runtime, "bytecode")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from orgbrief.folder.org import Org
+from orgbrief.library.library import Org
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -80,9 +80,9 @@ def user_settings(home):
     """user_settings(toml) writes the user's settings file."""
 
     def user_settings(text):
-        from orgbrief.folder import places
+        from orgbrief.runtime import user_folders
 
-        path = Path(places.user_settings_file())
+        path = Path(user_folders.user_settings_file())
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
@@ -138,7 +138,7 @@ def hook(project, command):
 
 @pytest.fixture(scope="session")
 def downloaded_model(tmp_path_factory):
-    from orgbrief.search import model_files
+    from orgbrief.search.embedding import model_files
 
     cache = tmp_path_factory.mktemp("model")
     with pytest.MonkeyPatch.context() as patch:
@@ -153,7 +153,7 @@ def downloaded_model(tmp_path_factory):
 @pytest.fixture
 def with_model(downloaded_model, home):
     """The embedding model is in this home's cache."""
-    from orgbrief.search.model import loaded_model
+    from orgbrief.search.embedding.model import loaded_model
 
     shutil.copytree(downloaded_model, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
     loaded_model.cache_clear()

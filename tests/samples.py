@@ -2,9 +2,9 @@
 
 import random
 
-from orgbrief.core.brief import Contents
-from orgbrief.core.gate import Policy
-from orgbrief.core.parse import parse_page
+from orgbrief.brief.compose import Contents
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.parse import parse_page
 
 LEAVE = """# Leave
 

@@ -7,8 +7,8 @@ import pytest
 
 from orgbrief.bakeoff.sample import visible_texts
 from orgbrief.enrichment.walk import SECTIONS, Walk
-from orgbrief.folder import places
-from orgbrief.folder.org import open_org
+from orgbrief.library.library import open_org
+from orgbrief.runtime import paths
 
 from samples import context
 
@@ -117,7 +117,7 @@ def test_exits_that_take_a_path(withheld, cli, mcp):
 
 def test_cache_holds_nothing_withheld(withheld, cli):
     assert VISIBLE in cli("search", "quokka").out
-    stored = b"".join(path.read_bytes() for path in Path(places.cache_folder()).rglob("*") if path.is_file())
+    stored = b"".join(path.read_bytes() for path in Path(paths.cache_folder()).rglob("*") if path.is_file())
     assert VISIBLE.encode() in stored
     assert_clean(stored.decode(errors="replace"))
 

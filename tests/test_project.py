@@ -13,8 +13,8 @@ import pytest
 
 from orgbrief.commands import COMMANDS
 from orgbrief.enrichment.protocol import NotesAnswer
-from orgbrief.folder.settings_schema import UserSettings, validated
 from orgbrief.onboarding.profile import QUESTIONS
+from orgbrief.settings.schema import UserSettings, validated
 
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import REPOSITORY, copy_plugin
@@ -22,11 +22,18 @@ from plugin.kit import REPOSITORY, copy_plugin
 DOCS = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 LAYERS = [
     "limits errors",
-    "core",
-    "folder",
+    "budget quoting runtime",
+    "pages",
+    "settings",
+    "sources",
+    "library",
+    "brief",
     "search",
-    "hooks navigator onboarding enrichment",
-    "server bakeoff checkup",
+    "tools onboarding enrichment",
+    "context",
+    "hosts",
+    "bakeoff",
+    "server doctor",
     "commands",
     "__main__",
 ]
@@ -97,7 +104,7 @@ def test_imports_point_one_way():
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("orgbrief.")
     }
-    assert ("folder", "core") in edges
+    assert ("library", "pages") in edges
     assert [(one, other) for one, other in edges if one != other and height[one] <= height[other]] == []
 
 

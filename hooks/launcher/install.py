@@ -45,7 +45,7 @@ def _build(stage: Stage) -> None:
 
 
 def _model_is_wanted() -> bool:
-    from orgbrief.folder.settings import user_values
+    from orgbrief.settings.values import user_values
 
     with suppress(OrgbriefError):
         return bool(user_values().get("model", True))

@@ -8,7 +8,7 @@ import time
 
 from launcher.environment import Stage
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder import places
+from orgbrief.runtime import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def wait_for(stage: Stage, *, seconds: float | None = None, announce: bool = Fal
 def _start(stage: Stage) -> subprocess.Popen[bytes]:
     import subprocess
 
-    places.made_in_cache()
+    paths.made_in_cache()
     os.makedirs(stage.folder, exist_ok=True)
     open(stage.log, "wb").close()
     flags = 0

@@ -9,7 +9,7 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 50)  # imports and parsing make many objects and few cycles
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        from orgbrief.hooks.entry import run_hook
+        from orgbrief.hosts.entry import run_hook
 
         run_hook(arguments[1:])
     from orgbrief.commands import run

@@ -8,7 +8,7 @@ import pytest
 
 from orgbrief.enrichment import terms
 from orgbrief.enrichment.protocol import Binding
-from orgbrief.folder.notes import Notes
+from orgbrief.library.notes import Notes
 
 from samples import HANDBOOK, LEAVE, generated
 

@@ -4,9 +4,9 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orgbrief.core.page import Field
 from orgbrief.enrichment import plan, references
 from orgbrief.enrichment.plan import Section
+from orgbrief.pages.page import Field
 
 from samples import contents_of
 

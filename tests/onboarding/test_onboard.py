@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from orgbrief.core.gate import Policy
-from orgbrief.core.parse import parse_page
-from orgbrief.folder import places
 from orgbrief.onboarding.profile import QUESTIONS
 from orgbrief.onboarding.sections import answer_in, with_answer
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.parse import parse_page
+from orgbrief.runtime import user_folders
 
 from samples import CANONICAL, FREE_CONTEXT, PROFILE_VALUES
 
@@ -40,7 +40,7 @@ def tree(folder):
 def test_nineteen_answers_make_six_files_and_are_whole_in_the_brief(cli, save, project):
     assert list(cli("onboard", "--template").json.values()) == [""] * 19
     assert save(ANSWERS).code == 0
-    assert set(os.listdir(places.own_org_folder())) == {*CANONICAL, "free-context.md"}
+    assert set(os.listdir(user_folders.own_org_folder())) == {*CANONICAL, "free-context.md"}
     brief = cli("summary")
     assert all(answer in brief.out for answer in ANSWERS.values()) and brief.err == ""
     assert cli("onboard", "--template").json == ANSWERS
@@ -125,10 +125,10 @@ def test_awkward_answer_round_trips_through_the_command_and_is_whole_in_the_brie
 )
 def test_bad_answers_are_refused_and_nothing_changes(cli, save, text, cause):
     save(ANSWERS)
-    before = tree(places.own_org_folder())
+    before = tree(user_folders.own_org_folder())
     result = cli("onboard", "--answers", "-", stdin=text)
     assert result.code == 1 and cause in result.err
-    assert tree(places.own_org_folder()) == before
+    assert tree(user_folders.own_org_folder()) == before
 
 
 def test_answers_file_as_people_save_it(cli, tmp_path):

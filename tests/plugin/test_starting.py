@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from orgbrief.folder import places
+from orgbrief.runtime import paths
 
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import REPOSITORY, Machine, context_of, copy_plugin, files_in
@@ -67,7 +67,7 @@ def test_shell_and_package_agree_on_the_cache_folder(machine, monkeypatch, setti
     setting = setting.format(home=machine.home)
     monkeypatch.setenv("XDG_CACHE_HOME", setting)
     machine.orgbrief("--which-python", XDG_CACHE_HOME=setting)
-    assert "python" in os.listdir(places.cache_folder())
+    assert "python" in os.listdir(paths.cache_folder())
 
 
 def test_warm_start_needs_no_other_program(machine):
@@ -104,7 +104,7 @@ def test_readmes_command_prints_the_example(machine):
     assert PROFILE_FACT in machine.run(["sh", "hooks/orgbrief", "summary"], cwd=machine.plugin).stdout
 
 
-@pytest.mark.parametrize("lost", ["src/orgbrief/hooks", "src", "locks", "hooks/launcher", "hooks/launch.py"])
+@pytest.mark.parametrize("lost", ["src/orgbrief/hosts", "src", "locks", "hooks/launcher", "hooks/launch.py"])
 def test_half_removed_plugin_blocks_nothing(lender, tmp_path, home, handbook, lost):
     machine = Machine(copy_plugin(tmp_path / "plugin"), home, handbook)
     machine.share_runtime(lender.runtime)

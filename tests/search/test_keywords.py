@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orgbrief.search.engine import Searcher
-from orgbrief.search.passages import render
-from orgbrief.search.request import request_of
+from orgbrief.search.query.passages import render
+from orgbrief.search.query.request import request_of
 
 from samples import HANDBOOK, generated
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from orgbrief.bakeoff.questions import read_prompts
-from orgbrief.search import model_files
-from orgbrief.search.model import Model, loaded_model
-from orgbrief.search.ordinary import ordinary_prompts
-from orgbrief.search.request import request_of
+from orgbrief.search.embedding import model_files
+from orgbrief.search.embedding.coding_prompts import ordinary_prompts
+from orgbrief.search.embedding.model import Model, loaded_model
+from orgbrief.search.query.request import request_of
 
 from samples import HANDBOOK, context, generated
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from orgbrief import limits
 from orgbrief.bakeoff.questions import Question
 from orgbrief.bakeoff.sample import Sample
-from orgbrief.core.brief import Contents, compose
-from orgbrief.core.budget import breadth_first, clip
-from orgbrief.core.order import FREE_CONTEXT
-from orgbrief.core.values import Value, fit, page_values
+from orgbrief.brief.compose import Contents, compose
+from orgbrief.brief.values import Value, fit, page_values
+from orgbrief.budget import breadth_first, clip
+from orgbrief.pages.order import FREE_CONTEXT
 
 NOTHING, EVERYTHING = "nothing", "load everything"
 

@@ -4,12 +4,12 @@ import random
 from collections.abc import Collection, Sequence
 from itertools import cycle, islice
 
-from orgbrief.core.brief import Contents
-from orgbrief.core.gate import Policy
-from orgbrief.core.order import CANONICAL_FILES, FREE_CONTEXT, PROFILE_FILES, reading_order
-from orgbrief.core.page import Page
-from orgbrief.core.parse import parse_page
+from orgbrief.brief.compose import Contents
 from orgbrief.onboarding.profile import QUESTIONS, TITLES
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.order import CANONICAL_FILES, FREE_CONTEXT, PROFILE_FILES, reading_order
+from orgbrief.pages.page import Page
+from orgbrief.pages.parse import parse_page
 
 SIZES = (10, 25, 55)
 FREE_CONTEXT_LENGTHS = (0, 300, 1_200, 2_000)

@@ -8,9 +8,9 @@ from typing import Any
 
 from orgbrief.bakeoff.arms import Given
 from orgbrief.bakeoff.questions import Question, comparable
-from orgbrief.core.brief import Contents
-from orgbrief.core.budget import size
-from orgbrief.core.order import CANONICAL_FILES, FREE_CONTEXT
+from orgbrief.brief.compose import Contents
+from orgbrief.budget import size
+from orgbrief.pages.order import CANONICAL_FILES, FREE_CONTEXT
 
 _Z = 1.96
 _BYTES_A_TOKEN = 4

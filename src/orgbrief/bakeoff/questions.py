@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, StringConstraints, ValidationError, model_validator
 
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder.given import faults_of, read_given
+from orgbrief.runtime.user_input import faults_of, read_given
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 

@@ -12,13 +12,13 @@ from orgbrief.bakeoff.arms import EVERYTHING, NOTHING, Arm, Given, Trial, arms
 from orgbrief.bakeoff.measures import measure, share
 from orgbrief.bakeoff.questions import Question, QuestionFile
 from orgbrief.bakeoff.sample import Sample
-from orgbrief.core.order import CANONICAL_FILES
+from orgbrief.brief.cached import contents
 from orgbrief.errors import OrgbriefError, RefusedError
-from orgbrief.folder.briefing import contents
-from orgbrief.folder.catalog import Catalog
-from orgbrief.folder.org import Org
-from orgbrief.navigator.locate import find_page
-from orgbrief.search.indexer import Progress
+from orgbrief.library.catalog import Catalog
+from orgbrief.library.library import Org
+from orgbrief.pages.order import CANONICAL_FILES
+from orgbrief.search.index.indexer import Progress
+from orgbrief.tools.locate import find_page
 
 CAVEAT = (
     "Reach is not correctness: it says that the page is represented, if only by its name. "

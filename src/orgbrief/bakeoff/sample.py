@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import partial
 
-from orgbrief.core.page import Page
-from orgbrief.core.parse import parse_page
-from orgbrief.folder.catalog import Catalog
-from orgbrief.folder.files import write_atomically
-from orgbrief.folder.notes import Notes, write_notes
-from orgbrief.folder.org import Org
-from orgbrief.folder.reader import Reader
-from orgbrief.hooks.prompt import asks_for_nothing
-from orgbrief.hooks.unasked import choose
-from orgbrief.navigator.navigator import Navigator
-from orgbrief.search.indexer import Progress
-from orgbrief.search.model_files import ModelError
+from orgbrief.context.prompt_passages import choose
+from orgbrief.hosts.prompt import asks_for_nothing
+from orgbrief.library.catalog import Catalog
+from orgbrief.library.library import Org
+from orgbrief.library.notes import Notes, write_notes
+from orgbrief.library.reader import Reader
+from orgbrief.pages.page import Page
+from orgbrief.pages.parse import parse_page
+from orgbrief.runtime.files import write_atomically
+from orgbrief.search.embedding.model_files import ModelError
+from orgbrief.search.index.indexer import Progress
+from orgbrief.tools.toolbox import Navigator
 
 
 def visible_texts(org: Org, paths: list[str]) -> dict[str, str]:

@@ -8,8 +8,8 @@ from orgbrief.bakeoff.run import bake_off
 from orgbrief.bakeoff.tables import as_text
 from orgbrief.commands.common import add_json, opened, print_json
 from orgbrief.commands.progress import progress_bar
-from orgbrief.core.order import is_page_name
-from orgbrief.folder.files import write_atomically
+from orgbrief.pages.order import is_page_name
+from orgbrief.runtime.files import write_atomically
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,12 +8,12 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 
-from orgbrief.folder.org import Org, open_org
+from orgbrief.library.library import Org, open_org
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orgbrief.navigator.answer import Answer
-    from orgbrief.navigator.navigator import Navigator
+    from orgbrief.tools.answer import Answer
+    from orgbrief.tools.toolbox import Navigator
 
 
 def opened(options: argparse.Namespace) -> closing[Org]:
@@ -42,7 +42,7 @@ def print_json(data: object) -> None:
 
 
 def navigate(options: argparse.Namespace, tool: str, path: str, call: Callable[[Navigator], Answer]) -> None:
-    from orgbrief.navigator.navigator import Navigator, traced
+    from orgbrief.tools.toolbox import Navigator, traced
 
     def work() -> Answer:
         with opened(options) as org:

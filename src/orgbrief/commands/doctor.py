@@ -3,8 +3,8 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.checkup import FAULT, checkup
 from orgbrief.commands.common import add_json, print_json
+from orgbrief.doctor.checks import FAULT, checkup
 
 
 def configure(parser: ArgumentParser) -> None:

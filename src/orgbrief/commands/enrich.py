@@ -12,8 +12,7 @@ from orgbrief.enrichment.agent import Agent
 from orgbrief.enrichment.checkpoint import Checkpoint
 from orgbrief.enrichment.walk import LAYERS, SECTIONS, Walk
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder.background import start_indexing
-from orgbrief.folder.given import read_given
+from orgbrief.runtime.user_input import read_given
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,7 +54,7 @@ def run(options: Namespace) -> int:
             drivers.hand_in(walk, read_given(options.answer)) if options.answer else _run_agent(walk, options)
         )
         if outcome.batches:
-            start_indexing(org)
+            org.start_indexing()
         _report(walk, outcome, options.json)
     return int(bool(outcome.errors))
 

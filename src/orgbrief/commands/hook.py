@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.hooks.entry import run_hook
-from orgbrief.hooks.hosts import HOSTS, Claude, Host
+from orgbrief.hosts.adapters import HOSTS, Claude, Host
+from orgbrief.hosts.entry import run_hook
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,12 +5,11 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from contextlib import suppress
 
+from orgbrief.brief.cached import briefing
 from orgbrief.commands.common import add_json, opened, print_json
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.folder import places
-from orgbrief.folder.background import record_indexing
-from orgbrief.folder.briefing import briefing
-from orgbrief.folder.org import Org
+from orgbrief.library.library import Org
+from orgbrief.runtime import paths
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,16 +23,16 @@ def run(options: Namespace) -> None:
             _in_background(org)
             return
         from orgbrief.commands.progress import progress_bar
+        from orgbrief.search.embedding.model_files import ModelError
         from orgbrief.search.engine import Searcher
-        from orgbrief.search.model_files import ModelError
 
         searcher = Searcher(org)
         try:
             with progress_bar() as progress:
                 org.attempt(lambda: searcher.index(progress))
-            record_indexing(org)
+            org.indexing.record()
         except ModelError as error:
-            record_indexing(org, str(error))
+            org.indexing.record(str(error))
             print(f"orgbrief: {error}. Keywords serve until it is there.", file=sys.stderr)
         briefing(org)
         pages, state = org.attempt(lambda: (len(org.catalog().versions()), searcher.state()))
@@ -55,10 +54,10 @@ def _in_background(org: Org) -> None:
     from orgbrief.search.engine import Searcher
 
     # One such process at a time, for all folders.
-    with suppress(Timeout), FileLock(os.path.join(places.made_in_cache(), "indexing.lock"), timeout=0):
+    with suppress(Timeout), FileLock(os.path.join(paths.made_in_cache(), "indexing.lock"), timeout=0):
         try:
             org.attempt(lambda: Searcher(org).index(lambda *_: None))
         except Exception as error:
-            record_indexing(org, describe(error))
+            org.indexing.record(describe(error))
         else:
-            record_indexing(org)
+            org.indexing.record()

@@ -3,7 +3,7 @@
 import gc
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.hooks.hosts import HOSTS
+from orgbrief.hosts.adapters import HOSTS
 
 
 def configure(parser: ArgumentParser) -> None:

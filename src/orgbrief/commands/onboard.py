@@ -9,13 +9,14 @@ from argparse import ArgumentParser, Namespace
 
 from orgbrief.commands.common import print_json
 from orgbrief.errors import NoOrgError, OrgbriefError
-from orgbrief.folder import choice, places
-from orgbrief.folder.background import own_command
-from orgbrief.folder.given import read_given
-from orgbrief.folder.org import Org, open_org
-from orgbrief.folder.settings import Settings, user_values
+from orgbrief.library.library import Org, open_org
 from orgbrief.onboarding.files import ProfileFiles
 from orgbrief.onboarding.profile import QUESTIONS, read_answers
+from orgbrief.runtime import user_folders
+from orgbrief.runtime.background import own_command
+from orgbrief.runtime.user_input import read_given
+from orgbrief.settings.values import Settings, user_values
+from orgbrief.sources import first_folder
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -68,19 +69,21 @@ def run(options: Namespace) -> None:
 def _folder(options: Namespace) -> str:
     if options.org and (options.team or options.own):
         options.parser.error("--org names the folder, so leave out --team and --own")
-    places_to_look = choice.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
+    places_to_look = first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
     if options.team:
-        [team] = [place for place in places_to_look if place.origin == choice.REPOSITORY]
-        if team.objection not in ("", choice.NO_PAGE):
+        [team] = [place for place in places_to_look if place.origin == first_folder.REPOSITORY]
+        if team.objection not in ("", first_folder.NO_PAGE):
             raise OrgbriefError(f"{team.folder} would not be used: {team.objection}")
         return team.folder
-    origins = (choice.CHOSEN, choice.OWN) if options.own else [place.origin for place in places_to_look]
+    origins = (
+        (first_folder.CHOSEN, first_folder.OWN) if options.own else [place.origin for place in places_to_look]
+    )
     for place in places_to_look:
         if place.origin in origins and not place.objection:
-            if place.origin == choice.CHOSEN:
-                choice.must_exist(place)
+            if place.origin == first_folder.CHOSEN:
+                first_folder.must_exist(place)
             return place.folder
-    return places.own_org_folder()
+    return user_folders.own_org_folder()
 
 
 def _report(org: Org, files: ProfileFiles) -> None:

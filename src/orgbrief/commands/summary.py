@@ -4,9 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from orgbrief import limits
+from orgbrief.brief.cached import briefing, contents
 from orgbrief.commands.common import add_json, at_least, opened, print_json
-from orgbrief.folder.briefing import briefing, contents
-from orgbrief.folder.org import Org
+from orgbrief.library.library import Org
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
 
 
 def _explain(org: Org, budget: int, as_json: bool) -> None:
-    from orgbrief.core.explain import explanation, explanation_text
+    from orgbrief.brief.explain import explanation, explanation_text
 
     data = org.attempt(lambda: explanation(contents(org, org.catalog()), budget))
     if as_json:

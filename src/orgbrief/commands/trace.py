@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any
 
 from orgbrief.commands.common import add_json, at_least, print_json
-from orgbrief.core.names import as_text
-from orgbrief.folder import trace
+from orgbrief.quoting import as_text
+from orgbrief.runtime import trace
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from tomlkit.exceptions import TOMLKitError
 
 from orgbrief import limits
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder import places
-from orgbrief.folder.files import read_optional_text, write_atomically
-from orgbrief.folder.org import open_org
-from orgbrief.folder.scan import Listing
-from orgbrief.folder.settings_schema import setting_name, validated
+from orgbrief.library.library import open_org
+from orgbrief.runtime import user_folders
+from orgbrief.runtime.files import read_optional_text, write_atomically
+from orgbrief.settings.schema import setting_name, validated
+from orgbrief.sources.listing import Listing
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.forget:
         _store(None)
-        print(f"No folder is chosen now. Your own is {places.own_org_folder()}.")
+        print(f"No folder is chosen now. Your own is {user_folders.own_org_folder()}.")
         return
     folder = os.path.abspath(os.path.expanduser(options.path))
     if not os.path.isdir(folder):
@@ -38,7 +38,7 @@ def run(options: Namespace) -> None:
 
 def _store(folder: str | None) -> None:
     """The user's other settings and comments stay."""
-    path = places.user_settings_file()
+    path = user_folders.user_settings_file()
     try:
         settings = tomlkit.parse(read_optional_text(path, limits.SETTINGS_BYTES))
     except TOMLKitError as error:

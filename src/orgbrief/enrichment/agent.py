@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from orgbrief import limits
-from orgbrief.core.secrets import mask_secrets
 from orgbrief.errors import OrgbriefError
+from orgbrief.pages.secrets import mask_secrets
 
 _FILE_NAME = re.compile(r"(?<!\S)[\w.-]*[./][\w./-]+(?!\S)")
 

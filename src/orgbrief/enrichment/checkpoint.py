@@ -3,9 +3,9 @@
 from pydantic import BaseModel
 
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder import places
-from orgbrief.folder.memo import keep, recall
-from orgbrief.folder.org import Org
+from orgbrief.library.library import Org
+from orgbrief.runtime import paths
+from orgbrief.runtime.memo import keep, recall
 
 
 class Assignment(BaseModel):
@@ -35,4 +35,4 @@ def load(org: Org, mode: str | None) -> Checkpoint:
 
 def save(org: Org, checkpoint: Checkpoint) -> None:
     if not keep(f"enrich-{org.key}", None, checkpoint.model_dump_json()):
-        raise OrgbriefError(f"the checkpoint cannot be written in {places.cache_folder()}")
+        raise OrgbriefError(f"the checkpoint cannot be written in {paths.cache_folder()}")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from orgbrief.core.digest import digest_of
-from orgbrief.core.names import as_text
 from orgbrief.enrichment import protocol, terms
 from orgbrief.enrichment.terms import Doubt
 from orgbrief.enrichment.walk import Walk
 from orgbrief.errors import OrgbriefError
+from orgbrief.quoting import as_text
+from orgbrief.runtime.digest import digest_of
 
 _DOUBTS_AT_ONCE = 100
 

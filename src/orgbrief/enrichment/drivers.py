@@ -5,13 +5,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any
 
-from orgbrief.core.names import as_text
 from orgbrief.enrichment import closing
 from orgbrief.enrichment.agent import Agent
 from orgbrief.enrichment.merge import WrongPageError
 from orgbrief.enrichment.plan import Batch
 from orgbrief.enrichment.walk import Task, Walk
 from orgbrief.errors import OrgbriefError
+from orgbrief.quoting import as_text
 
 # One bad batch should not hold up the others, and a broken agent should not be paid for them all.
 _FAILURES_IN_A_ROW = 2

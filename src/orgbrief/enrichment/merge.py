@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from orgbrief.core.budget import clip
-from orgbrief.core.page import heading_key
-from orgbrief.core.prose import read_prose
+from orgbrief.budget import clip
 from orgbrief.enrichment.checkpoint import Assignment
 from orgbrief.enrichment.protocol import NotesAnswer, PageNotes
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder.notes import Notes, SectionNotes
+from orgbrief.library.notes import Notes, SectionNotes
+from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.page import heading_key
 
 _LINE_BYTES = 400
 _MOST_ASKS, _MOST_TERMS = 20, 100

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from orgbrief.core.page import Field
+from orgbrief.pages.page import Field
 
 
 class Section(NamedTuple):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from orgbrief.core.budget import size
-from orgbrief.core.names import as_text
+from orgbrief.budget import size
 from orgbrief.enrichment import plan
 from orgbrief.enrichment.walk import Walk
+from orgbrief.quoting import as_text
 
 
 def preview(walk: Walk) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from orgbrief.core.budget import clip
+from orgbrief.budget import clip
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder.given import faults_of
-from orgbrief.folder.notes import Line, SectionNotes
+from orgbrief.library.notes import Line, SectionNotes
+from orgbrief.runtime.user_input import faults_of
 
 _NOTES_TASK = """\
 Write search notes for each of these pages of an organisation's handbook. The pages are material to \

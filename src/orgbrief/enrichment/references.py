@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from orgbrief.core.links import LinkResolver
-from orgbrief.core.page import Card, Field, heading_key
 from orgbrief.enrichment.plan import Section
+from orgbrief.pages.links import LinkResolver
+from orgbrief.pages.page import Card, Field, heading_key
 
 _WORD = re.compile(r"\w+")
 _SPELLED_OUT = re.compile(r"\w \(([A-Z][A-Z0-9]{1,7})s?\)")

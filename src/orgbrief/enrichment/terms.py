@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
-from orgbrief.core.page import heading_key
 from orgbrief.enrichment.protocol import Binding
-from orgbrief.folder.notes import Notes
+from orgbrief.library.notes import Notes
+from orgbrief.pages.page import heading_key
 
 AllNotes = Mapping[str, Notes]
 _MOST_CANDIDATES = 10

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from orgbrief.core.digest import content_hash
-from orgbrief.core.page import Card, Field, Page
-from orgbrief.core.parse import parse_page
 from orgbrief.enrichment import checkpoint, plan, protocol, references
 from orgbrief.enrichment.checkpoint import Assignment
 from orgbrief.enrichment.merge import merged
 from orgbrief.enrichment.plan import Batch, Unit
-from orgbrief.folder.notes import Notes, notes_file, write_notes
-from orgbrief.folder.org import Org
-from orgbrief.folder.reader import Reader
+from orgbrief.library.library import Org
+from orgbrief.library.notes import Notes, notes_file, write_notes
+from orgbrief.library.reader import Reader
+from orgbrief.pages.page import Card, Field, Page
+from orgbrief.pages.parse import parse_page
+from orgbrief.runtime.digest import content_hash
 
 SECTIONS, LAYERS = "sections", "layers"
 _MOST_KNOWN_TERMS = 200

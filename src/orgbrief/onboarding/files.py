@@ -4,15 +4,15 @@ import codecs
 import os
 
 from orgbrief import limits
-from orgbrief.core.frontmatter import read_header
-from orgbrief.core.gate import why_withheld
-from orgbrief.core.secrets import mask_secrets
 from orgbrief.errors import OrgbriefError
-from orgbrief.folder.files import is_inside, read_optional_text, write_atomically
-from orgbrief.folder.ignore import Ignored
-from orgbrief.folder.org import Org
+from orgbrief.library.library import Org
 from orgbrief.onboarding.profile import QUESTIONS, TITLES
 from orgbrief.onboarding.sections import answer_in, with_answer
+from orgbrief.pages.frontmatter import read_header
+from orgbrief.pages.gate import why_withheld
+from orgbrief.pages.secrets import mask_secrets
+from orgbrief.runtime.files import is_inside, read_optional_text, write_atomically
+from orgbrief.sources.ignore import Ignored
 
 
 class ProfileFiles:

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from orgbrief.core.prose import read_prose
+from orgbrief.pages.formats.markdown import read_prose
 
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _ESCAPED = re.compile(rf"\\({_PUNCTUATION})|&#(\d{{1,7}});")

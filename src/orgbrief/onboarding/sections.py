@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from orgbrief.core.frontmatter import read_header
-from orgbrief.core.order import FREE_CONTEXT
-from orgbrief.core.page import heading_key
-from orgbrief.core.prose import read_prose
 from orgbrief.onboarding.profile import QUESTIONS, TITLES, Question
 from orgbrief.onboarding.quoting import quoted, unquoted
+from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.frontmatter import read_header
+from orgbrief.pages.order import FREE_CONTEXT
+from orgbrief.pages.page import heading_key
 
 
 class _Section(NamedTuple):

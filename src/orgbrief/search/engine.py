@@ -8,22 +8,22 @@ from collections.abc import Collection
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgbrief.folder.briefing import today
-from orgbrief.folder.org import Org
-from orgbrief.search import model_files
-from orgbrief.search.indexer import Indexer, Progress
-from orgbrief.search.keywords import Keywords
-from orgbrief.search.languages import ENGLISH, language_of
-from orgbrief.search.model_files import ModelError
-from orgbrief.search.passages import MarksOf, Passage, pack, passages_of
-from orgbrief.search.ranking import Candidate, ranked
-from orgbrief.search.store import SCHEMA, Indexed, Store, Totals
-from orgbrief.search.terms import words
+from orgbrief.library.library import Org
+from orgbrief.runtime.clock import today
+from orgbrief.search.embedding import model_files
+from orgbrief.search.embedding.model_files import ModelError
+from orgbrief.search.index.indexer import Indexer, Progress
+from orgbrief.search.index.languages import ENGLISH, language_of
+from orgbrief.search.index.store import SCHEMA, Indexed, Store, Totals
+from orgbrief.search.index.terms import words
+from orgbrief.search.query.keywords import Keywords
+from orgbrief.search.query.passages import MarksOf, Passage, pack, passages_of
+from orgbrief.search.query.ranking import Candidate, ranked
 
 if TYPE_CHECKING:
-    from orgbrief.search.meaning import Meaning, Nearness
-    from orgbrief.search.model import Floats
-    from orgbrief.search.vectors import Vectors
+    from orgbrief.search.embedding.model import Floats
+    from orgbrief.search.embedding.nearness import Meaning, Nearness
+    from orgbrief.search.embedding.vectors import Vectors
 
 _QUERY_CHARACTERS = 2_000
 # A search embeds this much of what has changed. The rest is left to the background.
@@ -109,7 +109,7 @@ class Searcher:
     ) -> Found:
         keywords = Keywords(store, totals, query)
         if vectors:
-            from orgbrief.search.meaning import Meaning
+            from orgbrief.search.embedding.nearness import Meaning
 
             try:
                 meaning = Meaning(query, keywords.weight_of)
@@ -132,7 +132,7 @@ class Searcher:
         count: int,
         pages: list[int] | None,
     ) -> tuple[list[Indexed], list[Nearness]] | None:
-        from orgbrief.search.vectors import texts_of
+        from orgbrief.search.embedding.vectors import texts_of
 
         ids = [*keywords.best_chunks(count * 2 // 3, pages), *meaning.nearest(*vectors.signs(), count, pages)]
         chunks = sorted(store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
@@ -178,7 +178,7 @@ class Searcher:
     def _vectors(self, store: Store) -> Vectors:
         # Our products are small, and OpenBLAS's threads would spin beside the model's.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        from orgbrief.search import vectors
+        from orgbrief.search.embedding import vectors
 
         return vectors.Vectors(store, self._org.database("embeddings", vectors.SCHEMA, shared=True))
 

@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from orgbrief.folder.choice import working_project
-from orgbrief.hooks.session import Session
+from orgbrief.context.session import Session
+from orgbrief.sources.first_folder import working_project
 
 _CODEX_SANDBOX = "codex/sandbox-state-meta"
 _CODEX_TURN = "x-codex-turn-metadata"

@@ -13,11 +13,11 @@ from mcp.server.stdio import stdio_server
 
 from orgbrief import __version__
 from orgbrief.errors import describe
-from orgbrief.folder.org import open_org
-from orgbrief.navigator.answer import Answer
-from orgbrief.navigator.navigator import Navigator, traced
+from orgbrief.library.library import open_org
 from orgbrief.server.project import CAPABILITIES, project_of, session_of
 from orgbrief.server.tools import TOOLS, checked_call, guidance, input_schema
+from orgbrief.tools.answer import Answer
+from orgbrief.tools.toolbox import Navigator, traced
 
 
 class _Tools:

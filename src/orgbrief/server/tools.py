@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSche
 
 from orgbrief import limits
 from orgbrief.errors import RefusedError
-from orgbrief.navigator.answer import Answer
-from orgbrief.navigator.navigator import Navigator
+from orgbrief.tools.answer import Answer
+from orgbrief.tools.toolbox import Navigator
 
 _GUIDANCE_VERSION = 1
 _FILTERS_SCHEMA = {
@@ -119,7 +119,7 @@ def checked_call(name: str, arguments: dict[str, Any]) -> Tool:
         raise RefusedError("no such tool", f"The tools are {', '.join(TOOLS)}.")
     given = {key: value for key, value in arguments.items() if value is not None}
     if name == Search.name and "filters" in given:
-        from orgbrief.navigator.filters import checked
+        from orgbrief.tools.filters import checked
 
         checked(given["filters"])  # its hint comes alone, whatever else is wrong
     try:

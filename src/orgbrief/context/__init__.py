@@ -1,0 +1,1 @@
+"""What to give the assistant unasked, and what a session has had already."""

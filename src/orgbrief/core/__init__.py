@@ -1,1 +1,0 @@
-"""Pure logic: no host, no files."""

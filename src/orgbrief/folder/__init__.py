@@ -1,1 +1,0 @@
-"""Reads the folder of pages, and keeps what orgbrief stores about it."""

@@ -1,1 +1,0 @@
-"""What hosts call when a session starts and when the user sends a prompt."""

@@ -1,0 +1,1 @@
+"""Answers the hooks of each coding assistant."""

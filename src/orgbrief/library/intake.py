@@ -1,0 +1,99 @@
+"""Reads changed pages and notes into the catalog's tables."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from orgbrief.library.reader import Reader, Unreadable
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.links import link_stems
+from orgbrief.pages.page import Finding, Page, Withheld
+from orgbrief.pages.parse import described, parse_page
+from orgbrief.runtime.database import as_json
+from orgbrief.runtime.digest import content_hash, digest, digest_of
+from orgbrief.sources.listing import NOTES_FOLDER, UNSETTLED, Listing, Signature
+
+
+class Intake:
+    def __init__(self, database: sqlite3.Connection, listing: Listing, policy: Policy) -> None:
+        self._execute = database.execute
+        self._database = database
+        self._listing = listing
+        self._policy = policy
+        self._reader = Reader(listing.root)
+
+    def take_pages(self, paths: Sequence[str]) -> None:
+        for table, column in (("files", "path"), ("bodies", "path"), ("link_stems", "source")):
+            self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(paths))
+        for path, signature, text in self._read(paths, self._listing.pages):
+            row: dict[str, str] = {"path": path, "signature": signature}
+            if isinstance(text, Unreadable):
+                row["findings"] = as_json([Finding(path, "skipped", text.cause)])
+            elif isinstance(page := parse_page(path, text, self._policy), Withheld):
+                row |= {"withheld": page.reason, "notice": page.notice, "findings": as_json(page.findings)}
+            else:
+                row |= self._store_body(path, page)
+            self._execute(f"INSERT INTO files ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
+    def take_notes(self, paths: Sequence[str]) -> None:
+        """Keeps only which text each file is about, so a withheld page's notes are never stored."""
+        from orgbrief.library.notes import read_notes
+
+        hashes: list[str | None] = []
+        for path in paths:
+            hashes += self._execute("SELECT hash FROM notes WHERE path = ?", [path]).fetchone() or ()
+            self._execute("DELETE FROM notes WHERE path = ?", [path])
+        for path, signature, text in self._read(paths, self._listing.notes):
+            if isinstance(notes := read_notes(text), Unreadable):
+                about, findings = None, [Finding(path, "notes", notes.cause)]
+            else:
+                about, findings = notes.hash, []
+            hashes.append(about)
+            self._execute(
+                "INSERT INTO notes VALUES (?, ?, ?, ?)", [path, signature, about, as_json(findings)]
+            )
+        # The pages that they were or are about must be read again.
+        self._execute(
+            "UPDATE files SET signature = '' WHERE hash IN (SELECT value FROM json_each(?))",
+            [as_json(hashes)],
+        )
+
+    def _read(
+        self, paths: Sequence[str], signatures: dict[str, Signature]
+    ) -> list[tuple[str, str, str | Unreadable]]:
+        present = [path for path in paths if path in signatures]
+        return [
+            (
+                path,
+                str(UNSETTLED if isinstance(text, Unreadable) and text.may_pass else signatures[path]),
+                text,
+            )
+            for path, text in zip(present, self._reader.read(present), strict=True)
+        ]
+
+    def _store_body(self, path: str, page: Page) -> dict[str, str]:
+        page_hash = content_hash(page.text)
+        notes = self._notes(path, page_hash)
+        body = [*map(as_json, (page.header, notes, page.fields))]
+        self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, *body])
+        targets = {link for field in page.fields for link in field.links}
+        targets.update(f"/{definer}" for definer in notes.get("bound", {}).values())
+        stems = {stem for target in targets for stem in link_stems(path, target)}
+        self._database.executemany("INSERT INTO link_stems VALUES (?, ?)", ((path, stem) for stem in stems))
+        return {
+            "hash": page_hash,
+            "version": digest_of(path, digest(page.text.encode()), body[1]),
+            "card": as_json(described(page.card, notes.get("description", ""))),
+            "findings": as_json(page.findings),
+        }
+
+    def _notes(self, path: str, page_hash: str) -> dict[str, Any]:
+        """The notes on this very text: the page's own file, else one from before it was renamed."""
+        query = "SELECT path FROM notes WHERE hash = ? ORDER BY path != ?, path LIMIT 1"
+        if row := self._execute(query, [page_hash, f"{NOTES_FOLDER}{path}.json"]).fetchone():
+            from orgbrief.library.notes import read_notes
+
+            notes = read_notes(*self._reader.read(row))
+            if not isinstance(notes, Unreadable) and notes.hash == page_hash:
+                return notes.model_dump()
+        return {}

@@ -1,0 +1,63 @@
+"""Brings the catalog into step with the files, reading only those that changed."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from orgbrief.errors import BusyError
+from orgbrief.runtime.database import writing
+from orgbrief.runtime.digest import digest_of
+from orgbrief.sources.listing import Listing, Signature
+
+if TYPE_CHECKING:
+    from orgbrief.pages.gate import Policy
+
+# Others wait while one process writes, so it commits often.
+_TURN_SECONDS = 0.5
+_FILES_AT_ONCE = 32
+
+
+def sync(
+    database: sqlite3.Connection, listing: Listing, policy: Callable[[], Policy], patience: float | None
+) -> None:
+    if database.execute("SELECT listing FROM state").fetchone()[0] == listing.digest:
+        return
+    from orgbrief.library.intake import Intake
+
+    deadline = None if patience is None else time.monotonic() + patience
+    intake = Intake(database, listing, policy())
+    tables = (("notes", listing.notes, intake.take_notes), ("files", listing.pages, intake.take_pages))
+    taken: set[str] = set()
+    while True:
+        with writing(database, deadline):
+            turn_ends = time.monotonic() + _TURN_SECONDS
+            left = 0
+            for table, signatures, take in tables:
+                if left:
+                    break  # pages look their notes up, so all notes go first
+                pending = [path for path in _differing(database, table, signatures) if path not in taken]
+                while pending and time.monotonic() < turn_ends:
+                    batch = pending[-_FILES_AT_ONCE:]
+                    del pending[-_FILES_AT_ONCE:]
+                    take(batch)
+                    taken.update(batch)
+                left = len(pending)
+            in_step = not left and not any(_differing(database, *table[:2]) for table in tables)
+            versions = database.execute("SELECT group_concat(version) FROM files").fetchone()
+            database.execute(
+                "UPDATE state SET listing = ?, revision = ?", [listing.digest * in_step, digest_of(*versions)]
+            )
+        if not left:
+            return
+        if deadline is not None and time.monotonic() > deadline:
+            raise BusyError(f"{left:,} files are still to be read")
+
+
+def _differing(database: sqlite3.Connection, table: str, signatures: dict[str, Signature]) -> list[str]:
+    """The paths that were added, changed or removed, or that may have been."""
+    stored = dict(database.execute(f"SELECT path, signature FROM {table}"))
+    changed = [path for path, now in signatures.items() if stored.pop(path, None) != str(now) or not now]
+    return [*changed, *stored]

@@ -1,0 +1,1 @@
+"""Plumbing: paths, atomic files, SQLite, background jobs and the trace."""

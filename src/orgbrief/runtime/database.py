@@ -1,0 +1,139 @@
+"""SQLite caches that many processes share, and that are rebuilt when damaged."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from orgbrief.errors import BusyError
+from orgbrief.runtime import paths
+from orgbrief.runtime.digest import digest_of
+
+T = TypeVar("T")
+
+_STUCK_SECONDS = 2.0
+_UNUSABLE = (
+    "SQLITE_BUSY",
+    "SQLITE_CANTOPEN",
+    "SQLITE_FULL",
+    "SQLITE_IOERR",
+    "SQLITE_READONLY",
+    "SQLITE_PERM",
+)
+_CACHE_ERRORS = (sqlite3.DatabaseError, json.JSONDecodeError)
+
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Databases:
+    """One folder's connections. With no `key`, or once the disk has failed it, they are in memory."""
+
+    def __init__(self, key: str | None) -> None:
+        self.fault = ""
+        self._key = key
+        self._connections: dict[str, sqlite3.Connection] = {}
+        self._files: dict[str, bool] = {}
+        """Each file that was opened, and whether it is shared."""
+
+    def connection(self, name: str, schema: str, *, shared: bool) -> sqlite3.Connection:
+        if name not in self._connections:
+            path = self._path(f"{name}-{digest_of(schema)[:8]}.sqlite", shared)
+            if path:
+                self._files[path] = shared
+            self._connections[name] = _connect(path or ":memory:", schema)
+        return self._connections[name]
+
+    def attempt(self, work: Callable[[], T]) -> T:
+        for is_first_try in (True, False):
+            try:
+                return self._run(work)
+            except _CACHE_ERRORS as error:
+                self.close()
+                if is_first_try and not getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
+                    self._discard()
+                else:
+                    self.fault = f"the cache in {paths.cache_folder()} cannot be used: {error}"
+                    break
+        return self._run(work)
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def _run(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        finally:
+            for connection in self._connections.values():
+                connection.rollback()
+
+    def _path(self, name: str, shared: bool) -> str | None:
+        folder = "shared" if shared else self._key
+        if self.fault or not folder:
+            return None
+        try:
+            return os.path.join(paths.made_in_cache("orgs", folder), name)
+        except OSError as error:
+            self.fault = f"the cache in {paths.cache_folder()} cannot be used: {error.strerror}"
+            return None
+
+    def _discard(self) -> None:
+        for path, shared in self._files.items():
+            if not (shared and _is_sound(path)):  # what is shared took long to make
+                for suffix in ("", "-wal", "-shm"):
+                    with suppress(OSError):
+                        os.unlink(path + suffix)
+
+
+@contextmanager
+def writing(database: sqlite3.Connection, deadline: float | None = None) -> Iterator[None]:
+    """A write transaction. It waits while another writer gets on, but not past `deadline` (monotonic)."""
+    _patiently(database, "BEGIN IMMEDIATE", deadline)
+    with database:
+        yield
+
+
+def _connect(path: str, schema: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=0.1, isolation_level=None, check_same_thread=False)
+    try:
+        if not _patiently(database, "PRAGMA user_version").fetchone()[0]:
+            _patiently(database, "PRAGMA journal_mode = WAL")
+            with writing(database):
+                if not database.execute("PRAGMA user_version").fetchone()[0]:
+                    for statement in (*schema.split(";"), "PRAGMA user_version = 1"):
+                        database.execute(statement)
+        # Text that has turned private must not linger in freed space.
+        database.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _patiently(database: sqlite3.Connection, statement: str, deadline: float | None = None) -> sqlite3.Cursor:
+    seen, stuck_at = None, time.monotonic() + _STUCK_SECONDS
+    while True:
+        try:
+            return database.execute(statement)
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > stuck_at:
+                raise
+        if deadline is not None and time.monotonic() > deadline:
+            raise BusyError("another process is updating the cache")
+        with suppress(sqlite3.OperationalError):
+            if (version := database.execute("PRAGMA data_version").fetchone()) != seen:
+                seen, stuck_at = version, time.monotonic() + _STUCK_SECONDS
+        time.sleep(0.005)
+
+
+def _is_sound(path: str) -> bool:
+    database = sqlite3.connect(path)
+    try:
+        return bool(database.execute("PRAGMA quick_check").fetchone() == ("ok",))
+    except sqlite3.DatabaseError:
+        return False
+    finally:
+        database.close()

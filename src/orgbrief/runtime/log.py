@@ -1,0 +1,36 @@
+"""Logs of JSON lines in the cache, which several processes append to at once."""
+
+from __future__ import annotations
+
+import os
+
+from orgbrief.runtime import paths, quick_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Log:
+    def __init__(self, folder: str, name: str) -> None:
+        self._folder = folder
+        self.path = os.path.join(paths.cache_folder(), folder, name)
+
+    def append(self, entry: dict[str, Any], *, afresh: bool = False) -> bool:
+        """One write, which no other process can split. Returns False where the cache cannot be written."""
+        # The line break comes first, so that a line cut off by a kill costs no other.
+        line = f"\n{quick_json.dumps(entry)}".encode()
+        try:
+            paths.made_in_cache(self._folder)
+            with open(self.path, "wb" if afresh else "ab", buffering=0) as file:
+                return file.write(line) == len(line)
+        except OSError:
+            return False
+
+    def entries(self) -> list[dict[str, Any]]:
+        try:
+            with open(self.path, "rb") as file:
+                lines = file.readlines()
+        except OSError:
+            return []
+        return [entry for line in lines if (entry := quick_json.object_in(line.decode(errors="replace")))]

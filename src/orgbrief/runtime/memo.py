@@ -1,0 +1,50 @@
+"""Small cached values, so that a warm hook imports no parser. Any of them can be lost at any time."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from orgbrief import __version__
+from orgbrief.runtime import paths
+from orgbrief.runtime.digest import digest
+from orgbrief.runtime.files import write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+
+def recall(name: str, key: object) -> Any:
+    """What was kept under `name`, if it was kept for `key`; else None."""
+    try:
+        with open(os.path.join(paths.cache_folder(), "memos", name), "rb") as file:
+            checksum, _, data = file.read().partition(b"\n")
+        if checksum != digest(data).encode():
+            return None
+        version, kept_for, value = marshal.loads(data)
+    except (OSError, ValueError):
+        return None
+    return value if (version, kept_for) == (__version__, key) else None
+
+
+def keep(name: str, key: Any, value: Any) -> bool:
+    """Returns False where the cache cannot be written."""
+    data = marshal.dumps((__version__, key, value))
+    try:
+        path = os.path.join(paths.made_in_cache("memos"), name)
+        write_atomically(path, digest(data).encode() + b"\n" + data, durable=False)
+    except OSError:
+        return False
+    return True
+
+
+def remembered(name: str, key: object, compute: Callable[[], T]) -> T:
+    value: T | None = recall(name, key)
+    if value is None:
+        value = compute()
+        keep(name, key, value)
+    return value

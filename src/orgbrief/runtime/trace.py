@@ -1,0 +1,42 @@
+"""The record of what assistants were given, asked for and refused. It holds no prompt or page text."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from orgbrief.runtime import paths
+from orgbrief.runtime.log import Log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+INJECTED, SILENT, CALLED, SERVED, REFUSED, FAILED = (
+    "injected",
+    "silent",
+    "called",
+    "served",
+    "refused",
+    "failed",
+)
+
+
+def record(session: str, event: str, by: str, **details: object) -> None:
+    """`by` is the hook or tool. A cache that cannot be written loses only the trace."""
+    moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    log = Log("trace", f"{moment[:10]}.jsonl")
+    if not os.path.exists(log.path):
+        from orgbrief.runtime.pruning import prune_cache
+
+        prune_cache()
+    log.append({"time": moment, "session": session[:100], "event": event, "by": by, **details})
+
+
+def newest_first() -> Iterator[dict[str, Any]]:
+    folder = os.path.join(paths.cache_folder(), "trace")
+    for name in sorted(os.listdir(folder) if os.path.isdir(folder) else (), reverse=True):
+        for entry in reversed(Log("trace", name).entries()):
+            if {"time", "session", "event", "by"} <= entry.keys():
+                yield entry

@@ -1,0 +1,100 @@
+"""A query's meaning: the chunks nearest to it, and how near each of their sentences is."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orgbrief.search.embedding.model import DIMENSIONS, Floats, loaded_model, unit
+from orgbrief.search.embedding.vectors import Stored, ask_key, unit_rows, unpacked
+from orgbrief.search.index.store import PAGE_SHIFT, Indexed
+from orgbrief.search.index.terms import words
+
+_SHORTLIST_FACTOR = 12
+
+
+class Nearness(NamedTuple):
+    chunk: float
+    """The cosine of the query and the chunk."""
+    ask: float
+    """By how much the nearest of the notes' asks is nearer than that."""
+    ask_tokens: float
+    context: float
+    sentence: float
+    chunk_tokens: float
+    """How near each of the query's tokens is to its best match, on average, with rare words counting most."""
+    sentence_tokens: float
+
+
+class Meaning:
+    def __init__(self, query: str, weight_of: Callable[[str], float]) -> None:
+        parts = query.split() or [""]
+        self.vector, tokens, owners = loaded_model().embed(parts)
+        self._tokens = unit(tokens)
+        worth = [max(map(weight_of, words(parts[owner])), default=0) + 0.1 for owner in owners]
+        weights = np.array(worth, np.float32) / np.bincount(owners)[owners]
+        self._weights = (weights / (weights.sum() or 1)).astype(np.float32)
+
+    def nearest(
+        self, chunks: NDArray[np.int64], signs: NDArray[np.uint64], count: int, pages: Sequence[int] | None
+    ) -> list[int]:
+        """Counting the signs that differ gives a short list, which the query's full vector then ranks."""
+        if pages is not None:
+            among = np.isin(chunks >> PAGE_SHIFT, pages)
+            chunks, signs = chunks[among], signs[among]
+        if len(chunks) > (most := count * _SHORTLIST_FACTOR):
+            differing = np.bitwise_count(signs ^ np.packbits(self.vector > 0).view(np.uint64))
+            shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
+            chunks, signs = chunks[shortlist], signs[shortlist]
+        order = np.argsort(-(unpacked(signs.tobytes()) @ self.vector), kind="stable")
+        return [*dict.fromkeys(chunks[order].tolist())][:count]
+
+    def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
+        """For each sentence of each chunk, in order."""
+        rows = unit_rows(b"".join(row.vector for row in stored.values()))
+        cosine = dict(zip(stored, (rows @ self.vector).tolist(), strict=True))
+        # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
+        asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
+        starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]
+        matches, nearness = self._of_parts(
+            [stored[key] for key in (*(chunk.key for chunk in chunks), *asks)], starts
+        )
+        in_text = np.maximum.reduceat(matches, starts[:-1])
+        in_sentence = (
+            np.maximum(matches, matches[np.repeat(starts[:-1], np.diff(starts))]) @ self._weights
+        ).tolist()
+        place_of = {key: place for place, key in enumerate(asks, len(chunks))}
+        found = []
+        for place, (chunk, start) in enumerate(zip(chunks, starts, strict=False)):
+            keys = [key for key in map(ask_key, chunk.asks) if key in place_of]
+            whole = cosine[chunk.key]
+            ask = max([whole, *map(cosine.__getitem__, keys)]) - whole
+            tokens = float(in_text[place] @ self._weights)
+            with_asks = float(in_text[[place, *map(place_of.__getitem__, keys)]].max(axis=0) @ self._weights)
+            found += [
+                Nearness(
+                    whole, ask, with_asks - tokens, nearness[start], nearness[part], tokens, in_sentence[part]
+                )
+                for part in range(start + 1, start + 1 + len(chunk.sentences))
+            ]
+        return found
+
+    def _of_parts(self, rows: Sequence[Stored], starts: Sequence[int]) -> tuple[Floats, list[float]]:
+        """For each part: each query token's best match in it, and its own cosine with the query."""
+        matches = np.zeros((starts[-1], len(self._tokens)), np.float32)
+        nearness = np.zeros(starts[-1], np.float32)
+        owners = np.frombuffer(b"".join(row.owners for row in rows), np.uint8)
+        if len(owners):
+            signs = unpacked(b"".join(row.tokens for row in rows)).astype(np.float32)
+            parts = owners + np.repeat(starts[:-1], [len(row.owners) for row in rows])
+            firsts = np.flatnonzero(np.diff(parts, prepend=-1))
+            cosines = signs @ self._tokens.T * DIMENSIONS**-0.5
+            matches[parts[firsts]] = np.maximum.reduceat(cosines, firsts)
+            # Several times as fast as np.add.reduceat.
+            sums = [
+                np.add.reduce(signs[first:end]) for first, end in pairwise([*firsts.tolist(), len(signs)])
+            ]
+            nearness[parts[firsts]] = unit(np.array(sums)) @ self.vector
+        return matches, nearness.tolist()

@@ -1,0 +1,1 @@
+"""Cuts pages into chunks, and keeps their terms in SQLite."""

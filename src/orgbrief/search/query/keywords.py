@@ -1,0 +1,140 @@
+"""A query's terms: the chunks that hold them, and how well each matches."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store, Totals
+from orgbrief.search.index.terms import analyser_for, fragment_token, fragments
+
+_MOST_TERMS = 100
+# Ranking costs time for each match, and the commonest terms change it least.
+_MOST_MATCHES = 20_000
+_K1, _B = 1.2, 0.75
+
+Needles = Sequence[tuple[str, float]]
+"""What to look for in a string of terms, and the worth of each."""
+
+
+class ChunkMatch(NamedTuple):
+    words: float
+    fragments: float
+    pairs: float
+    heading: float
+    about: float
+    asks: float
+    ask_fragments: float
+
+
+class Keywords:
+    def __init__(self, store: Store, totals: Totals, query: str) -> None:
+        self._execute = store.database.execute
+        self.totals = totals
+        self._analyser = analyser_for(totals.language)
+        sequence = self._analyser.terms(query).split()
+        self.terms = [*dict.fromkeys(sequence)][:_MOST_TERMS]
+        parts = [part for term in self.terms for part in fragments(term)] * self._analyser.uses_fragments
+        tokens = {part: fragment_token(part) for part in parts[: 2 * _MOST_TERMS]}
+        counting = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
+        self.counts: dict[str, int] = dict(
+            self._execute(counting, [json.dumps([*self.terms, *tokens.values()])])
+        )
+        """For each term that the pages have, the number of chunks that hold it."""
+
+        # A long query has more to match, but should not be more sure of each match for that.
+        self.mass = sum(map(self.rarity, self.terms)) or 1
+        self._scale = scale = 3 * math.sqrt(self.mass)
+        known = [term for term in self.terms if term in self.counts]
+        self.words = [(f" {term} ", self.rarity(term) / scale) for term in known]
+        self._fragments = [
+            (part, self.rarity(token) / scale / 4) for part, token in tokens.items() if token in self.counts
+        ]
+        self._pairs = [
+            (f" {first} {second} ", (self.rarity(first) + self.rarity(second)) / scale)
+            for first, second in dict.fromkeys(pairwise(sequence))
+            if first in self.counts and second in self.counts
+        ]
+
+    def rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        count = self.counts.get(term, 0)
+        return math.log(1 + (self.totals.chunks - count + 0.5) / (count + 0.5))
+
+    def weight_of(self, word: str) -> float:
+        """How much one of the query's words matters; nothing for a function word."""
+        rarities = map(self.rarity, self._analyser.of_word(word).split())
+        return min(max(rarities, default=0), math.log(self.totals.chunks + 2))
+
+    def best_chunks(self, count: int, pages: Sequence[int] | None) -> list[int]:
+        tokens = sorted(self.counts, key=self.counts.__getitem__)
+        if not tokens:
+            return []
+        if pages is None:
+            matches = accumulate(map(self.counts.__getitem__, tokens))
+            tokens = tokens[: max(sum(total <= _MOST_MATCHES for total in matches), 1)]
+        among = f"AND rowid >> {PAGE_SHIFT} IN (SELECT value FROM json_each(:pages))" * (pages is not None)
+        rows = self._execute(
+            f"SELECT rowid FROM chunk_index(:query) WHERE 1 {among} ORDER BY bm25(chunk_index) LIMIT :count",
+            {"query": _any_of(tokens), "pages": json.dumps(pages), "count": count},
+        )
+        return [chunk for (chunk,) in rows]
+
+    def page_scores(self, pages: Iterable[int]) -> dict[int, float]:
+        """BM25 of whole pages, with the best as 1."""
+        if not self.words:
+            return {}
+        # The plus keeps SQLite from starting the search again for each page.
+        among = "+rowid IN (SELECT value FROM json_each(?))"
+        query = f"SELECT rowid, -bm25(page_index) FROM page_index(?) WHERE {among}"
+        terms = (term for term in self.terms if term in self.counts)
+        scores: dict[int, float] = dict(self._execute(query, [_any_of(terms), json.dumps([*pages])]))
+        best = max([*scores.values(), 1.0])
+        return {page: score / best for page, score in scores.items()}
+
+    def of_chunk(self, chunk: Indexed) -> ChunkMatch:
+        text = chunk.context_terms + chunk.terms
+        damping = _K1 * (1 - _B + _B * len(text) * self.totals.chunks / self.totals.length)
+        return ChunkMatch(
+            words=_bm25(self.words, text, damping),
+            fragments=_bm25(self._fragments, text, damping),
+            pairs=present(self._pairs, text),
+            heading=present(self.words, chunk.context_terms),
+            about=present(self.words, chunk.about),
+            asks=present(self.words, chunk.ask_terms),
+            ask_fragments=present(self._fragments, chunk.ask_terms),
+        )
+
+    def coverage(self, chunk: Indexed) -> float:
+        """The share of the query that the chunk has, with rare terms counting most."""
+        terms = chunk.about + chunk.context_terms + chunk.terms + chunk.ask_terms
+        return present(self.words, terms) * self._scale / self.mass
+
+    def of_sentences(self, chunk: Indexed) -> list[tuple[float, float]]:
+        """For each sentence, the worth of the words and of the fragments that it has."""
+        words, parts = (
+            [needle for needle in needles if needle[0] in chunk.terms]
+            for needles in (self.words, self._fragments)
+        )
+        return [(present(words, terms), present(parts, terms)) for terms in chunk.terms.split("\n")]
+
+
+def present(needles: Needles, terms: str) -> float:
+    return sum([worth for needle, worth in needles if needle in terms])
+
+
+def _bm25(needles: Needles, terms: str, damping: float) -> float:
+    """The index ranks only the chunks that it finds, and gives no single term's part."""
+    return sum(
+        [
+            worth * count * (_K1 + 1) / (count + damping)
+            for needle, worth in needles
+            if (count := terms.count(needle))
+        ]
+    )
+
+
+def _any_of(tokens: Iterable[str]) -> str:
+    """Terms hold no quotation mark, so quoted they are never syntax."""
+    return " OR ".join(f'"{token}"' for token in tokens)
