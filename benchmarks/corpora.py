@@ -6,8 +6,9 @@ import tempfile
 from contextlib import contextmanager
 
 from orgbrief.bakeoff.questions import read_questions
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 from orgbrief.library.notes import Notes, write_notes
+from orgbrief.search.engine import Searcher
 from orgbrief.settings.values import Settings
 
 
@@ -42,10 +43,14 @@ def copy_of(corpus, use_model, only=None):
         if only:
             with open(f"{root}/.orgbriefignore", "w", encoding="utf-8") as ignored:
                 ignored.writelines(["*.md\n", *(f"!/{path}\n" for path in only)])
-        yield Org(root, Settings({"model": use_model}, {}), scratch=True)
+        yield Library(root, Settings({"model": use_model}, {}), scratch=True)
 
 
-def add_notes(org, corpus):
-    hashes = org.catalog().hashes()
+def add_notes(library, corpus):
+    hashes = library.call(lambda view: view.catalog.hashes())
     for page in notes_of(corpus):
-        write_notes(org.root, page["file"], Notes(version=1, hash=hashes[page["file"]], **page))
+        write_notes(library.root, page["file"], Notes(version=1, hash=hashes[page["file"]], **page))
+
+
+def with_searcher(library, method, *arguments):
+    return library.call(lambda view: method(Searcher(view), *arguments))

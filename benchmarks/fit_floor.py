@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from corpora import add_notes, asks_of, copy_of, questions_of
+from corpora import add_notes, asks_of, copy_of, questions_of, with_searcher
 
 from orgbrief.bakeoff.questions import comparable, read_prompts
 from orgbrief.search.embedding import model_files
@@ -27,14 +27,14 @@ SPEAKS_OFF_TOPIC = {False: 0.05, True: 0.07}
 SHRINKAGE = 0.05
 
 
-def examples(org, wanted, off_topic):
+def examples(library, wanted, off_topic):
     """Rows of signals, each with whether the hook should speak."""
-    searcher = Searcher(org)
-    searcher.index(lambda *_: None)
+    library.call(lambda view: Searcher(view).index(lambda *_: None))
     for prompt, answer in [*wanted, *((prompt, None) for prompt in off_topic)]:
-        found = searcher.find(request_of(prompt), 2000)
+        found = with_searcher(library, Searcher.find, request_of(prompt), 2000)
         if found.candidates and (
-            not answer or comparable(answer) in comparable(render(searcher.search(prompt, 2000)))
+            not answer
+            or comparable(answer) in comparable(render(with_searcher(library, Searcher.search, prompt, 2000)))
         ):
             yield found.vector is not None, signals(found, likeness(found.vector)), answer is not None
 
@@ -61,17 +61,17 @@ def collect(corpus, use_model, off_topic):
     asks = (
         [(ask, "") for ask, _, _ in chance.sample(asks_of(corpus), MOST_QUESTIONS)] if asks_of(corpus) else []
     )
-    with copy_of(corpus, use_model) as org:
-        yield from examples(org, wanted + asks, off_topic)
+    with copy_of(corpus, use_model) as library:
+        yield from examples(library, wanted + asks, off_topic)
         if asks:
-            add_notes(org, corpus)
-            yield from examples(org, wanted, off_topic)
+            add_notes(library, corpus)
+            yield from examples(library, wanted, off_topic)
     # No word is rare in a few pages, so keyword scores fall there. The model's do not.
     for _ in range(0 if use_model else SMALL_FOLDERS):
         pages = {row.file for row in chance.sample(questions, SMALL_FOLDER_PAGES)}
-        with copy_of(corpus, use_model, pages) as org:
+        with copy_of(corpus, use_model, pages) as library:
             asked = [(row.question, row.answer) for row in questions if row.file in pages]
-            yield from examples(org, asked, chance.sample(off_topic, 20))
+            yield from examples(library, asked, chance.sample(off_topic, 20))
 
 
 def fit(rows, speaks_off_topic):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from corpora import add_notes, asks_of, copy_of, questions_of
+from corpora import add_notes, asks_of, copy_of, questions_of, with_searcher
 
 from orgbrief.bakeoff.questions import comparable
 from orgbrief.search.engine import Searcher
@@ -39,22 +39,23 @@ class Cases(NamedTuple):
 
 def collect(corpus, use_model):
     """The questions; then the notes' asks as questions; then the questions again, with the notes."""
-    with copy_of(corpus, use_model) as org:
-        searcher = Searcher(org)
+    with copy_of(corpus, use_model) as library:
 
         def cases(kind, queries):
-            searcher.index(lambda *_: None)
+            library.call(lambda view: Searcher(view).index(lambda *_: None))
             found = []
             for query, answer, is_right in queries:
-                candidates = searcher.find(query, BUDGET).candidates
+                candidates = with_searcher(library, Searcher.find, query, BUDGET).candidates
                 found.append(Case(candidates, np.array([*map(is_right, candidates)], bool), answer))
-            return Cases(corpus.name, kind, searcher.state().model == "ready", found)
+            return Cases(
+                corpus.name, kind, library.call(lambda view: Searcher(view).state()).model == "ready", found
+            )
 
         asked = [(row.question, row.answer, holds(row.file, row.answer)) for row in questions_of(corpus)]
         yield cases("questions", asked)
         if asks := [(ask, "", lies_in(path, heading)) for ask, path, heading in asks_of(corpus)]:
             yield cases("asks", random.Random(0).sample(asks, min(ASKS, len(asks))))
-            add_notes(org, corpus)
+            add_notes(library, corpus)
             yield cases("with notes", asked)
 
 

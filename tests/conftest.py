@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -62,17 +62,17 @@ def write(project):
 
 
 @pytest.fixture
-def make_org(write):
+def make_library(write):
     """make_org({"a.md": text}) writes the pages and opens the folder."""
     opened = []
 
-    def make_org(files):
-        opened.append(Org(str(write(files))))
+    def make_library(files):
+        opened.append(Library(str(write(files))))
         return opened[-1]
 
-    yield make_org
-    for org in opened:
-        org.close()
+    yield make_library
+    for library in opened:
+        library.close()
 
 
 @pytest.fixture

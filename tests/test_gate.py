@@ -7,7 +7,7 @@ import pytest
 
 from orgbrief.bakeoff.sample import visible_texts
 from orgbrief.enrichment.walk import SECTIONS, Walk
-from orgbrief.library.library import open_org
+from orgbrief.library.library import open_library
 from orgbrief.runtime import paths
 
 from samples import context
@@ -144,14 +144,14 @@ def test_page_that_turns_private_while_the_server_runs(write, mcp, cli):
 
 def test_pages_that_turn_private_during_a_bake_off_or_a_walk(write):
     root = write({"plan.md": SECRET, "open.md": VISIBLE})
-    org = open_org(str(root), None)
-    walk = Walk(org, SECTIONS, 10_000)
+    library = open_library(str(root), None)
+    walk = Walk(library, SECTIONS, 10_000)
     [[batch]] = walk.layers()
     assert SECRET in str(walk.task(batch).request)
     write({"plan.md": f"---\ntype: verdict\n---\n{SECRET}"})
-    for text in map(str, (walk.task(batch).request, visible_texts(org, ["plan.md", "open.md"]))):
+    for text in map(str, (walk.task(batch).request, visible_texts(library, ["plan.md", "open.md"]))):
         assert VISIBLE in text and SECRET not in text
-    org.close()
+    library.close()
 
 
 def test_scope_opens_its_own_pages_only(withheld, cli, monkeypatch):

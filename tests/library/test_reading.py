@@ -97,14 +97,14 @@ def test_every_exit_follows_the_files(cli, hook, write):
 def test_after_an_edit_only_that_page_is_parsed(cli, write, monkeypatch):
     import time
 
-    from orgbrief.library import intake
+    from orgbrief.library import loader
 
     write(HANDBOOK)
     time.sleep(0.05)  # a file written this instant is read again, to be safe
     cli("search", "leave")
-    parsed, parse_page = [], intake.parse_page
+    parsed, parse_page = [], loader.parse_page
     monkeypatch.setattr(
-        intake, "parse_page", lambda path, *rest: parsed.append(path) or parse_page(path, *rest)
+        loader, "parse_page", lambda path, *rest: parsed.append(path) or parse_page(path, *rest)
     )
     write({"people/travel.md": "Ferries only."})
     assert "Ferries" in cli("search", "ferry").out

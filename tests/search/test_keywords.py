@@ -62,13 +62,12 @@ def test_same_sentence_in_two_pages_is_given_once(cli, write):
     assert cli("search", "kayak").out.count("rinsed") == 1
 
 
-def test_whole_output_fits_any_budget(make_org):
-    org = make_org(generated(30) | {"long/" * 20 + "page.md": "river1 年假 " * 900})
-    searcher = Searcher(org)
+def test_whole_output_fits_any_budget(make_library):
+    library = make_library(generated(30) | {"long/" * 20 + "page.md": "river1 年假 " * 900})
 
     @given(st.integers(100, 9000), st.sampled_from(["river1 oak2 plan3", "年假", "part"]))
     def check(budget, query):
-        text = render(org.attempt(lambda: searcher.search(query, budget)))
+        text = render(library.call(lambda view: Searcher(view).search(query, budget)))
         assert len(text.encode()) <= budget
         assert text or budget < 200
 

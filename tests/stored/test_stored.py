@@ -9,8 +9,8 @@ import pytest
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
 def stored(request, tmp_path, user_settings):
-    org = shutil.copytree(request.param / "org", tmp_path / "handbook")
-    user_settings((request.param / "settings.toml").read_text().replace("/srv/handbook", str(org)))
+    library = shutil.copytree(request.param / "org", tmp_path / "handbook")
+    user_settings((request.param / "settings.toml").read_text().replace("/srv/handbook", str(library)))
     return request.param
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, StringConstraints, ValidationError, model_validator
 
 from orgbrief.errors import OrgbriefError
-from orgbrief.runtime.user_input import faults_of, read_given
+from orgbrief.runtime.user_input import faults_of, read_input
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -36,13 +36,13 @@ class QuestionFile(NamedTuple):
 
 
 def read_questions(path: str) -> QuestionFile:
-    text = read_given(path)
+    text = read_input(path)
     plain = "".join(f"{line.strip()}\n" for line in text.split("\n") if line.strip())
     return QuestionFile(_lines(path, text, Question), hashlib.sha256(plain.encode()).hexdigest())
 
 
 def read_prompts(path: str) -> list[str]:
-    return [prompt.question for prompt in _lines(path, read_given(path), Prompt).values()]
+    return [prompt.question for prompt in _lines(path, read_input(path), Prompt).values()]
 
 
 def comparable(text: str) -> str:

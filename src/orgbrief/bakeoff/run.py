@@ -15,7 +15,7 @@ from orgbrief.bakeoff.sample import Sample
 from orgbrief.brief.cached import contents
 from orgbrief.errors import OrgbriefError, RefusedError
 from orgbrief.library.catalog import Catalog
-from orgbrief.library.library import Org
+from orgbrief.library.view import View
 from orgbrief.pages.order import CANONICAL_FILES
 from orgbrief.search.index.indexer import Progress
 from orgbrief.tools.locate import find_page
@@ -28,20 +28,19 @@ _LEAST_FOUND_BY_EVERYTHING = 0.9
 
 
 def bake_off(
-    org: Org, asked: QuestionFile, off_topic: Sequence[str], seed: int, progress: Progress
+    view: View, asked: QuestionFile, off_topic: Sequence[str], seed: int, progress: Progress
 ) -> dict[str, Any]:
-    """Call it inside `Org.attempt`."""
-    catalog = org.catalog()
+    library, catalog = view.library, view.catalog
     questions = _with_their_pages(asked, catalog)
-    whole = contents(org, catalog)._replace(fields_of=cache(catalog.fields))
+    whole = contents(view)._replace(fields_of=cache(catalog.fields))
     paths = [card.path for card in whole.cards]
     has_notes = bool(catalog.listing.notes) and any(map(catalog.notes, paths))
     every_arm = arms(has_notes)
     with (
         tempfile.TemporaryDirectory(prefix="orgbrief-") as scratch,
-        closing(Sample(org, scratch, has_notes)) as sample,
+        closing(Sample(library, scratch, has_notes)) as sample,
     ):
-        as_it_is = Trial(whole, sample, org.settings.budget)
+        as_it_is = Trial(whole, sample, library.settings.budget)
         controls = _controls(as_it_is, every_arm, questions, [*asked.questions])
         subsets = grid.subsets(paths, {question.file for question in questions}, seed)
         profile = set(paths) - set(subsets[-1])
@@ -52,7 +51,7 @@ def bake_off(
             answers = _answers(every_arm, sample, [row for row in questions if row.file in sample.paths])
             for length in grid.FREE_CONTEXT_LENGTHS:
                 kept = {*pages, *(path for path in profile if path.casefold() in CANONICAL_FILES)}
-                trial = Trial(grid.variant(whole, pages, length), sample, org.settings.budget)
+                trial = Trial(grid.variant(whole, pages, length), sample, library.settings.budget)
                 results = _results(trial, every_arm, [row for row in questions if row.file in kept], answers)
                 cells.append({"pages": len(pages), "free_context": length, "arms": _without_rows(results)})
         results = _results(as_it_is, every_arm, questions, answers)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from orgbrief.runtime.clock import today
 from orgbrief.runtime.memo import keep, recall
-from orgbrief.sources.listing import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from orgbrief.brief.compose import Contents
     from orgbrief.library.catalog import Catalog
-    from orgbrief.library.library import Org
+    from orgbrief.library.view import View
 
 
 class Briefing:
@@ -24,25 +23,18 @@ class Briefing:
         self.is_new = is_new
 
 
-def briefing(org: Org, budget: int | None = None) -> Briefing:
-    budget = budget or org.settings.budget
-    listing = Listing(org.root)
-    memo, key = f"brief-{org.key}-{budget}", (listing.digest, org.source, today())
+def briefing(view: View, budget: int | None = None) -> Briefing:
+    library, budget = view.library, budget or view.settings.budget
+    memo, key = f"brief-{library.key}-{budget}", (view.listing.digest, library.source, today())
     if kept := recall(memo, key):
         return Briefing(*kept)
+    from orgbrief.brief.compose import compose
 
-    def build() -> Briefing:
-        from orgbrief.brief.compose import compose
-
-        catalog = org.catalog(listing=listing)
-        parts = contents(org, catalog)
-        faults = _faults(catalog)
-        made = compose(parts, budget).text, [*_gaps(parts), *faults], bool(faults)
-        if catalog.is_settled:
-            keep(memo, key, made)
-        return Briefing(*made, is_new=True)
-
-    return org.attempt(build)
+    parts, faults = contents(view), _faults(view.catalog)
+    made = compose(parts, budget).text, [*_gaps(parts), *faults], bool(faults)
+    if view.catalog.is_settled:
+        keep(memo, key, made)
+    return Briefing(*made, is_new=True)
 
 
 def without_brief(cause: str) -> str:
@@ -53,12 +45,13 @@ def without_brief(cause: str) -> str:
     )
 
 
-def contents(org: Org, catalog: Catalog) -> Contents:
+def contents(view: View) -> Contents:
     from orgbrief.brief.compose import Contents
 
+    catalog = view.catalog
     skipped = sum(finding.kind == "skipped" for finding in catalog.findings())
     return Contents(
-        catalog.cards(), catalog.fields, org.source, today(), [*catalog.notices().values()], skipped
+        catalog.cards(), catalog.fields, view.library.source, today(), [*catalog.notices().values()], skipped
     )
 
 

@@ -38,8 +38,8 @@ def run(options: Namespace) -> None:
     off_topic = (
         read_prompts(options.off_topic or beside) if options.off_topic or os.path.isfile(beside) else []
     )
-    with opened(options) as org, progress_bar() as progress:
-        data = org.attempt(lambda: bake_off(org, asked, off_topic, options.seed, progress))
+    with opened(options) as library, progress_bar() as progress:
+        data = library.call(lambda view: bake_off(view, asked, off_topic, options.seed, progress))
     if options.json:
         print_json(data)
     else:

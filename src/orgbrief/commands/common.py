@@ -8,16 +8,16 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 
-from orgbrief.library.library import Org, open_org
+from orgbrief.library.library import Library, open_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from orgbrief.tools.answer import Answer
-    from orgbrief.tools.toolbox import Navigator
+    from orgbrief.tools.toolbox import Toolbox
 
 
-def opened(options: argparse.Namespace) -> closing[Org]:
-    return closing(open_org(options.org, os.getcwd()))
+def opened(options: argparse.Namespace) -> closing[Library]:
+    return closing(open_library(options.org, os.getcwd()))
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +41,12 @@ def print_json(data: object) -> None:
     print(json.dumps(data, ensure_ascii=False, indent=2))
 
 
-def navigate(options: argparse.Namespace, tool: str, path: str, call: Callable[[Navigator], Answer]) -> None:
-    from orgbrief.tools.toolbox import Navigator, traced
+def run_tool(options: argparse.Namespace, tool: str, path: str, call: Callable[[Toolbox], Answer]) -> None:
+    from orgbrief.tools.toolbox import Toolbox, traced
 
     def work() -> Answer:
-        with opened(options) as org:
-            return call(Navigator(org))
+        with opened(options) as library:
+            return library.call(lambda view: call(Toolbox(view)))
 
     answer = traced("cli", tool, path, work)
     if options.json:

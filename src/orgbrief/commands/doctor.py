@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from orgbrief.commands.common import add_json, print_json
-from orgbrief.doctor.checks import FAULT, checkup
+from orgbrief.doctor.checks import FAULT, run_checks
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    checks = list(checkup(options.org, os.getcwd()))
+    checks = list(run_checks(options.org, os.getcwd()))
     faults = sum(check.level == FAULT for check in checks)
     if options.json:
         print_json({"faults": faults, "checks": [check._asdict() for check in checks]})

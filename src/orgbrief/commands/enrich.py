@@ -12,7 +12,7 @@ from orgbrief.enrichment.agent import Agent
 from orgbrief.enrichment.checkpoint import Checkpoint
 from orgbrief.enrichment.walk import LAYERS, SECTIONS, Walk
 from orgbrief.errors import OrgbriefError
-from orgbrief.runtime.user_input import read_given
+from orgbrief.runtime.user_input import read_input
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,8 +35,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with opened(options) as org:
-        walk = Walk(org, None if options.answer else LAYERS if options.layers else SECTIONS, options.sections)
+    with opened(options) as library:
+        walk = Walk(
+            library, None if options.answer else LAYERS if options.layers else SECTIONS, options.sections
+        )
         if options.retry and not options.answer:
             walk.checkpoint = Checkpoint(mode=walk.checkpoint.mode)
         if options.dry_run:
@@ -51,10 +53,10 @@ def run(options: Namespace) -> int:
             print_json(drivers.hand_out(walk) or {"done": True, "schema_faults": closing.schema_faults(walk)})
             return 0
         outcome = (
-            drivers.hand_in(walk, read_given(options.answer)) if options.answer else _run_agent(walk, options)
+            drivers.hand_in(walk, read_input(options.answer)) if options.answer else _run_agent(walk, options)
         )
         if outcome.batches:
-            org.start_indexing()
+            library.start_indexing()
         _report(walk, outcome, options.json)
     return int(bool(outcome.errors))
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from orgbrief.brief.cached import briefing
 from orgbrief.commands.common import add_json, opened, print_json
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 from orgbrief.runtime import paths
 
 
@@ -18,26 +18,25 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    with opened(options) as org:
+    with opened(options) as library:
         if options.background:
-            _in_background(org)
+            _in_background(library)
             return
         from orgbrief.commands.progress import progress_bar
         from orgbrief.search.embedding.model_files import ModelError
         from orgbrief.search.engine import Searcher
 
-        searcher = Searcher(org)
         try:
             with progress_bar() as progress:
-                org.attempt(lambda: searcher.index(progress))
-            org.indexing.record()
+                library.call(lambda view: Searcher(view).index(progress))
+            library.indexing.record()
         except ModelError as error:
-            org.indexing.record(str(error))
+            library.indexing.record(str(error))
             print(f"orgbrief: {error}. Keywords serve until it is there.", file=sys.stderr)
-        briefing(org)
-        pages, state = org.attempt(lambda: (len(org.catalog().versions()), searcher.state()))
-        if org.cache_fault:
-            raise OrgbriefError(org.cache_fault)
+        library.call(briefing)
+        pages, state = library.call(lambda view: (len(view.catalog.versions()), Searcher(view).state()))
+        if library.cache_fault:
+            raise OrgbriefError(library.cache_fault)
     if options.json:
         print_json({"pages": pages, **state._asdict()})
     else:
@@ -46,7 +45,7 @@ def run(options: Namespace) -> None:
         )
 
 
-def _in_background(org: Org) -> None:
+def _in_background(library: Library) -> None:
     if sys.platform != "win32":
         os.nice(19)
     from filelock import FileLock, Timeout
@@ -56,8 +55,8 @@ def _in_background(org: Org) -> None:
     # One such process at a time, for all folders.
     with suppress(Timeout), FileLock(os.path.join(paths.made_in_cache(), "indexing.lock"), timeout=0):
         try:
-            org.attempt(lambda: Searcher(org).index(lambda *_: None))
+            library.call(lambda view: Searcher(view).index(lambda *_: None))
         except Exception as error:
-            org.indexing.record(describe(error))
+            library.indexing.record(describe(error))
         else:
-            org.indexing.record()
+            library.indexing.record()

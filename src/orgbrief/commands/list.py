@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.commands.common import add_json, add_offset, navigate
+from orgbrief.commands.common import add_json, add_offset, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,4 +12,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    navigate(options, "org_list", options.folder, lambda tools: tools.list(options.folder, options.offset))
+    run_tool(options, "org_list", options.folder, lambda tools: tools.list(options.folder, options.offset))

@@ -9,12 +9,12 @@ from argparse import ArgumentParser, Namespace
 
 from orgbrief.commands.common import print_json
 from orgbrief.errors import NoOrgError, OrgbriefError
-from orgbrief.library.library import Org, open_org
+from orgbrief.library.library import Library, open_library
 from orgbrief.onboarding.files import ProfileFiles
 from orgbrief.onboarding.profile import QUESTIONS, read_answers
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.background import own_command
-from orgbrief.runtime.user_input import read_given
+from orgbrief.runtime.user_input import read_input
 from orgbrief.settings.values import Settings, user_values
 from orgbrief.sources import first_folder
 
@@ -38,13 +38,13 @@ def run(options: Namespace) -> None:
     if options.questions:
         print_json({question.key: question.text for question in QUESTIONS})
         return
-    org = Org(_folder(options))
-    files = ProfileFiles(org)
+    library = Library(_folder(options))
+    files = ProfileFiles(library)
     if options.template:
         print_json(files.answers())
         return
     if options.answers:
-        text = read_given(options.answers)
+        text = read_input(options.answers)
         try:
             answers = read_answers(text)
         except OrgbriefError as error:
@@ -52,18 +52,18 @@ def run(options: Namespace) -> None:
                 f"{'stdin' if options.answers == '-' else options.answers}: {error}"
             ) from None
         changed = files.save(answers)
-        print(f"Saved {len(changed)} answer{'s' * (len(changed) != 1)} in {org.root}.")
+        print(f"Saved {len(changed)} answer{'s' * (len(changed) != 1)} in {library.root}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from orgbrief.onboarding.interview import interview
 
-        print(f"The profile is saved in {org.root} (--team and --own choose the place).")
+        print(f"The profile is saved in {library.root} (--team and --own choose the place).")
         interview(files, from_the_start=options.all)
     else:
         raise OrgbriefError(
             "the interview needs a terminal. Print the keys with `onboard --template`, "
             "fill them in, and save them with `onboard --answers FILE`"
         )
-    _report(org, files)
+    _report(library, files)
 
 
 def _folder(options: Namespace) -> str:
@@ -75,9 +75,8 @@ def _folder(options: Namespace) -> str:
         if team.objection not in ("", first_folder.NO_PAGE):
             raise OrgbriefError(f"{team.folder} would not be used: {team.objection}")
         return team.folder
-    origins = (
-        (first_folder.CHOSEN, first_folder.OWN) if options.own else [place.origin for place in places_to_look]
-    )
+    own_origins = (first_folder.CHOSEN, first_folder.OWN)
+    origins = own_origins if options.own else [place.origin for place in places_to_look]
     for place in places_to_look:
         if place.origin in origins and not place.objection:
             if place.origin == first_folder.CHOSEN:
@@ -86,7 +85,7 @@ def _folder(options: Namespace) -> str:
     return user_folders.own_org_folder()
 
 
-def _report(org: Org, files: ProfileFiles) -> None:
+def _report(library: Library, files: ProfileFiles) -> None:
     answers = files.answers()
     begun = {question.file for question in QUESTIONS if answers[question.key]}
     lacking = [*dict.fromkeys(question.file for question in QUESTIONS if question.file not in begun)]
@@ -97,10 +96,10 @@ def _report(org: Org, files: ProfileFiles) -> None:
     )
     warnings = files.unserved()
     try:
-        if (used := open_org(None, os.getcwd()).root) != org.root:
+        if (used := open_library(None, os.getcwd()).root) != library.root:
             warnings.append(f"in this project, {used} is used instead")
     except NoOrgError:
-        warnings += [f"sessions will use it after `{own_command()} use {org.root}`"] * bool(begun)
+        warnings += [f"sessions will use it after `{own_command()} use {library.root}`"] * bool(begun)
     except OrgbriefError as error:
         warnings.append(str(error))
     for warning in warnings:

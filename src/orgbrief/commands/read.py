@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from orgbrief import limits
-from orgbrief.commands.common import add_json, add_offset, at_least, navigate
+from orgbrief.commands.common import add_json, add_offset, at_least, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,4 +24,4 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     part = options.section, options.line, options.offset, options.budget
-    navigate(options, "org_read", options.path, lambda tools: tools.read(options.path, *part))
+    run_tool(options, "org_read", options.path, lambda tools: tools.read(options.path, *part))

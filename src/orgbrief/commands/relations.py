@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.commands.common import add_json, navigate
+from orgbrief.commands.common import add_json, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,4 +11,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    navigate(options, "org_relations", options.path, lambda tools: tools.relations(options.path))
+    run_tool(options, "org_relations", options.path, lambda tools: tools.relations(options.path))

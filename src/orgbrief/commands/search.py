@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from orgbrief import limits
-from orgbrief.commands.common import add_json, at_least, navigate
+from orgbrief.commands.common import add_json, at_least, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
     if not options.query:
         options.parser.error("give a query")
     query = " ".join(options.query)
-    navigate(options, "org_search", "", lambda tools: tools.search(query, options.filters, options.budget))
+    run_tool(options, "org_search", "", lambda tools: tools.search(query, options.filters, options.budget))
 
 
 def _json_or_text(text: str) -> object:

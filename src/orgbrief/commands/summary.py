@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from orgbrief import limits
 from orgbrief.brief.cached import briefing, contents
 from orgbrief.commands.common import add_json, at_least, opened, print_json
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,22 +21,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    with opened(options) as org:
-        budget = options.budget or org.settings.budget
+    with opened(options) as library:
+        budget = options.budget or library.settings.budget
         if options.json or options.explain:
-            _explain(org, budget, options.json)
+            _explain(library, budget, options.json)
             return
-        brief = briefing(org, budget)
+        brief = library.call(lambda view: briefing(view, budget))
     # A line break would be a byte over the budget, so only a terminal gets one.
     print(brief.text, end="\n" if sys.stdout.isatty() else "", flush=True)
     if brief.warnings:
         print("\n" * (not sys.stdout.isatty()) + f"orgbrief: {'; '.join(brief.warnings)}", file=sys.stderr)
 
 
-def _explain(org: Org, budget: int, as_json: bool) -> None:
+def _explain(library: Library, budget: int, as_json: bool) -> None:
     from orgbrief.brief.explain import explanation, explanation_text
 
-    data = org.attempt(lambda: explanation(contents(org, org.catalog()), budget))
+    data = library.call(lambda view: explanation(contents(view), budget))
     if as_json:
         print_json(data)
     else:

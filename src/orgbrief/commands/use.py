@@ -8,7 +8,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from orgbrief import limits
 from orgbrief.errors import OrgbriefError
-from orgbrief.library.library import open_org
+from orgbrief.library.library import open_library
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.files import read_optional_text, write_atomically
 from orgbrief.settings.schema import setting_name, validated
@@ -32,7 +32,7 @@ def run(options: Namespace) -> None:
     count = len(Listing(folder).pages)
     _store(folder)
     print(f"Your org/ is now {folder} ({count:,} page{'s' * (count != 1)}).")
-    if (here := open_org(None, os.getcwd()).root) != os.path.realpath(folder):
+    if (here := open_library(None, os.getcwd()).root) != os.path.realpath(folder):
         print(f"In this project, {here} comes first.")
 
 

@@ -6,7 +6,8 @@ from orgbrief import limits
 from orgbrief.budget import size
 from orgbrief.context.session import Session
 from orgbrief.errors import BusyError
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
+from orgbrief.library.view import View
 from orgbrief.runtime.digest import digest_of
 from orgbrief.search.engine import Searcher
 from orgbrief.search.query.passages import identity, pack, passages_of, render, speaks_for_itself, within
@@ -21,36 +22,38 @@ _PATIENCE_SECONDS = 1.0
 _LEAST_NEW_CHANCE = 0.05
 
 
-class Brought(NamedTuple):
+class PromptPassages(NamedTuple):
     text: str
     paths: list[str]
     messages: list[str]
 
 
-def bring(org: Org, session_id: str, prompt: str) -> Brought:
+def passages_for_prompt(library: Library, session_id: str, prompt: str) -> PromptPassages:
     """With no `session_id`, nothing can be known to be in the context."""
-    searcher = Searcher(org)
     session = Session(session_id) if session_id else None
+
+    def work(view: View) -> tuple[str, list[str], bool]:
+        searcher = Searcher(view)
+        return *choose(searcher, prompt, session), searcher.wants_indexing
+
     try:
-        text, paths = org.attempt(lambda: choose(searcher, prompt, session))
+        text, paths, wants_indexing = library.call(work, patience=_PATIENCE_SECONDS)
     except BusyError:
-        org.start_indexing()
-        return Brought("", [], ["the pages are still being indexed, so this prompt got no passages"])
-    messages = [org.cache_fault] * bool(org.cache_fault)
-    if searcher.wants_indexing:
-        if fault := org.indexing.fault:
+        library.start_indexing()
+        return PromptPassages("", [], ["the pages are still being indexed, so this prompt got no passages"])
+    messages = [library.cache_fault] * bool(library.cache_fault)
+    if wants_indexing:
+        if fault := library.indexing.fault:
             messages.append(f"{fault}; keywords serve meanwhile")
-        org.start_indexing()
-    return Brought(text, paths, messages)
+        library.start_indexing()
+    return PromptPassages(text, paths, messages)
 
 
-def choose(
-    searcher: Searcher, prompt: str, session: Session | None, patience: float | None = _PATIENCE_SECONDS
-) -> tuple[str, list[str]]:
+def choose(searcher: Searcher, prompt: str, session: Session | None) -> tuple[str, list[str]]:
     """The text for the model, and the pages that it is from."""
     if not (request := request_of(prompt)):
         return "", []
-    found = searcher.find(request, _ROOM, patience=patience)
+    found = searcher.find(request, _ROOM)
     if not is_relevant(found):
         return "", []
     marks_of = searcher.marks()

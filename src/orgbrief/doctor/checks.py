@@ -13,7 +13,8 @@ from orgbrief.brief.explain import coverage, explanation
 from orgbrief.errors import NoOrgError, OrgbriefError, describe
 from orgbrief.hosts.adapters import Host
 from orgbrief.library.catalog import Catalog
-from orgbrief.library.library import Org, open_org
+from orgbrief.library.library import open_library
+from orgbrief.library.view import View
 from orgbrief.onboarding.files import ProfileFiles
 from orgbrief.quoting import as_text
 from orgbrief.runtime import paths, trace
@@ -41,18 +42,20 @@ class Check(NamedTuple):
     remedy: str = ""
 
 
-def checkup(given: str | None, project: str) -> Iterator[Check]:
+def run_checks(given: str | None, project: str) -> Iterator[Check]:
     install = "the plugin's own packages" if os.environ.get("ORGBRIEF_LAUNCHER") else "installed packages"
     yield Check(
         OK, "program", f"orgbrief {__version__} on Python {platform.python_version()}, with {install}"
     )
     try:
         yield from _folders(given, project)
-        with closing(open_org(given, project)) as org:
-            yield from org.attempt(lambda: [*_profile(org), *_pages(org.catalog()), *_brief_and_search(org)])
-            if org.cache_fault:
+        with closing(open_library(given, project)) as library:
+            yield from library.call(
+                lambda view: [*_profile(view), *_pages(view.catalog), *_brief_and_search(view)]
+            )
+            if library.cache_fault:
                 yield Check(
-                    FAULT, "cache", org.cache_fault, "Make that folder writable, and free some space."
+                    FAULT, "cache", library.cache_fault, "Make that folder writable, and free some space."
                 )
             else:
                 yield Check(OK, "cache", f"{paths.cache_folder()}, which can be deleted at any time")
@@ -78,13 +81,13 @@ def _folders(given: str | None, project: str) -> Iterator[Check]:
             yield Check(OK, "folder", f"using {place.folder} ({place.origin})")
 
 
-def _profile(org: Org) -> Iterator[Check]:
+def _profile(view: View) -> Iterator[Check]:
     remedy = f"Run /orgbrief:onboard in your assistant, or `{own_command()} onboard`."
-    if missing := missing_from_profile(org.catalog().cards()):
+    if missing := missing_from_profile(view.catalog.cards()):
         yield Check(NOTE, "profile", f"incomplete: nothing in {', '.join(missing)}", remedy)
         return
     try:
-        unanswered = [key for key, answer in ProfileFiles(org).answers().items() if not answer]
+        unanswered = [key for key, answer in ProfileFiles(view.library).answers().items() if not answer]
     except (OrgbriefError, OSError):
         unanswered = []  # the file is named among the pages' faults
     yield Check(OK, "profile", "complete" + f"; unanswered: {', '.join(unanswered)}" * bool(unanswered))
@@ -111,15 +114,17 @@ def _pages(catalog: Catalog) -> Iterator[Check]:
             )
 
 
-def _brief_and_search(org: Org) -> Iterator[Check]:
-    yield Check(OK, "brief", coverage(explanation(contents(org, org.catalog()), org.settings.budget)))
-    state = engine.Searcher(org).state()
+def _brief_and_search(view: View) -> Iterator[Check]:
+    yield Check(OK, "brief", coverage(explanation(contents(view), view.settings.budget)))
+    state = engine.Searcher(view).state()
     index = f"Run `{own_command()} index`."
     yield Check(OK, "search", f"{state.passages:,} passages; language: {state.language}")
     if state.model == engine.MISSING:
-        yield Check(NOTE, "model", f"{org.indexing.fault or 'not downloaded yet'}; keywords serve", index)
+        yield Check(
+            NOTE, "model", f"{view.library.indexing.fault or 'not downloaded yet'}; keywords serve", index
+        )
     elif state.pages_to_embed:
-        cause = f" ({fault})" if (fault := org.indexing.fault) else ""
+        cause = f" ({fault})" if (fault := view.library.indexing.fault) else ""
         yield Check(NOTE, "model", f"{state.pages_to_embed:,} pages are not embedded yet{cause}", index)
     else:
         yield Check(OK, "model", state.model + " for this language" * (state.model == engine.NOT_NEEDED))

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from orgbrief.errors import OrgbriefError
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 from orgbrief.runtime import paths
 from orgbrief.runtime.memo import keep, recall
 
@@ -26,13 +26,13 @@ class Checkpoint(BaseModel):
     """The batch that `--next` gave; empty for a binding task."""
 
 
-def load(org: Org, mode: str | None) -> Checkpoint:
+def load(library: Library, mode: str | None) -> Checkpoint:
     """Another `mode` than the stored one starts the walk afresh."""
-    stored = recall(f"enrich-{org.key}", None)
+    stored = recall(f"enrich-{library.key}", None)
     checkpoint = Checkpoint.model_validate_json(stored) if stored else Checkpoint(mode=mode or "")
     return checkpoint if mode in (None, checkpoint.mode) else Checkpoint(mode=mode or "")
 
 
-def save(org: Org, checkpoint: Checkpoint) -> None:
-    if not keep(f"enrich-{org.key}", None, checkpoint.model_dump_json()):
+def save(library: Library, checkpoint: Checkpoint) -> None:
+    if not keep(f"enrich-{library.key}", None, checkpoint.model_dump_json()):
         raise OrgbriefError(f"the checkpoint cannot be written in {paths.cache_folder()}")

@@ -48,5 +48,5 @@ def accept_bindings(walk: Walk, doubts: list[Doubt], output: str) -> None:
 
 def schema_faults(walk: Walk) -> list[str]:
     """Of the files as they are now on the disk."""
-    findings = walk.org.attempt(lambda: walk.org.catalog().findings())
+    findings = walk.library.call(lambda view: view.catalog.findings())
     return [f"{as_text(path)}: {message}" for path, kind, message in findings if kind == "notes"]

@@ -8,11 +8,10 @@ from orgbrief.enrichment import checkpoint, plan, protocol, references
 from orgbrief.enrichment.checkpoint import Assignment
 from orgbrief.enrichment.merge import merged
 from orgbrief.enrichment.plan import Batch, Unit
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 from orgbrief.library.notes import Notes, notes_file, write_notes
-from orgbrief.library.reader import Reader
+from orgbrief.library.view import View
 from orgbrief.pages.page import Card, Field, Page
-from orgbrief.pages.parse import parse_page
 from orgbrief.runtime.digest import content_hash
 
 SECTIONS, LAYERS = "sections", "layers"
@@ -25,18 +24,18 @@ class Task(NamedTuple):
 
 
 class Walk:
-    def __init__(self, org: Org, mode: str | None, window: int) -> None:
+    def __init__(self, library: Library, mode: str | None, window: int) -> None:
         """With no `mode`, that of the walk under way."""
-        self.org = org
+        self.library = library
         self.window = window
-        self.checkpoint = checkpoint.load(org, mode)
+        self.checkpoint = checkpoint.load(library, mode)
         self.cards: list[Card] = []
         self.notes: dict[str, Notes] = {}
         self.withheld: set[str] = set()
         self.skipped_notes = 0
         self._hashes: dict[str, str] = {}
         self._fields: dict[str, Sequence[Field]] = {}
-        org.attempt(self._look)
+        library.call(self._look)
 
     def units(self) -> list[Unit]:
         """What is still to do, in reading order."""
@@ -64,8 +63,7 @@ class Walk:
         for path, number in batch:
             numbers.setdefault(path, []).append(number)
         texts, assigned = {}, {}
-        for path, raw in zip(numbers, Reader(self.org.root).read([*numbers]), strict=True):
-            page = parse_page(path, raw, self.org.policy) if isinstance(raw, str) else None
+        for path, page in zip(numbers, self.library.load([*numbers]), strict=True):
             if isinstance(page, Page) and content_hash(page.text) == self._hashes[path]:
                 headings = {n: page.fields[n].heading for n in numbers[path] if n < len(page.fields)}
                 assigned[path] = Assignment(
@@ -78,7 +76,7 @@ class Walk:
         """Writes a batch's notes, and moves the cursor past the pages that the agent left out."""
         notes, skipped = merged(protocol.read_answer(output, protocol.NotesAnswer), assigned, self.notes)
         for path in notes:
-            notes_file(self.org.root, path)  # any refusal comes before the first write
+            notes_file(self.library.root, path)  # any refusal comes before the first write
         self.store({path: page for path, page in notes.items() if self._hashes.get(path) == page.hash})
         self.skipped_notes += skipped
         if left_out := {path: part.hash for path, part in assigned.items() if path not in notes}:
@@ -88,14 +86,14 @@ class Walk:
     def store(self, notes: dict[str, Notes]) -> None:
         for path, page in notes.items():
             if page != self.notes.get(path):
-                write_notes(self.org.root, path, page)
+                write_notes(self.library.root, path, page)
                 self.notes[path] = page
 
     def save(self) -> None:
-        checkpoint.save(self.org, self.checkpoint)
+        checkpoint.save(self.library, self.checkpoint)
 
-    def _look(self) -> None:
-        catalog = self.org.catalog()
+    def _look(self, view: View) -> None:
+        catalog = view.catalog
         self.cards, self._hashes, self.withheld = catalog.cards(), catalog.hashes(), set(catalog.withheld())
         self._fields = {card.path: catalog.fields(card.path) for card in self.cards}
         stored = ((card.path, catalog.notes(card.path)) for card in self.cards)

@@ -2,7 +2,7 @@
 
 from orgbrief.errors import NoOrgError
 from orgbrief.hosts.adapters import PROMPT, Host
-from orgbrief.library.library import open_org
+from orgbrief.library.library import open_library
 from orgbrief.runtime import trace
 
 # A slash command, or the tags in which hosts wrap what no person typed.
@@ -28,20 +28,20 @@ def on_prompt(host: Host, given: str | None, project: str | None) -> tuple[str, 
     if not host.takes_passages or asks_for_nothing(host.prompt):
         return "", []
     try:
-        org = open_org(given, project)
+        library = open_library(given, project)
     except NoOrgError:
         return "", []  # the session's start has said so
-    if not org.settings.passages:
+    if not library.settings.passages:
         return "", []
-    from orgbrief.context.prompt_passages import bring
+    from orgbrief.context.prompt_passages import passages_for_prompt
 
     try:
-        brought = bring(org, host.session, host.prompt)
+        passages = passages_for_prompt(library, host.session, host.prompt)
     finally:
-        org.close()
-    if brought.text:
-        size = len(brought.text.encode())
-        trace.record(host.session, trace.INJECTED, PROMPT, host=host.name, paths=brought.paths, bytes=size)
+        library.close()
+    if passages.text:
+        size = len(passages.text.encode())
+        trace.record(host.session, trace.INJECTED, PROMPT, host=host.name, paths=passages.paths, bytes=size)
     else:
         trace.record(host.session, trace.SILENT, PROMPT, host=host.name)
-    return brought.text, brought.messages
+    return passages.text, passages.messages

@@ -4,7 +4,7 @@ from orgbrief.brief.cached import Briefing, briefing, without_brief
 from orgbrief.context.session import Session
 from orgbrief.errors import NoOrgError
 from orgbrief.hosts.adapters import START, SUBAGENT, Host
-from orgbrief.library.library import open_org
+from orgbrief.library.library import open_library
 from orgbrief.runtime import paths, trace
 from orgbrief.runtime.background import own_command
 
@@ -33,17 +33,17 @@ def subagent_start(host: Host, given: str | None, project: str | None) -> tuple[
 
 def _brief(given: str | None, project: str | None) -> Briefing:
     try:
-        org = open_org(given, project)
+        library = open_library(given, project)
     except NoOrgError as error:
         return Briefing(without_brief("no org/ folder is set up yet"), [str(error)])
     try:
-        brief = briefing(org)
+        brief = library.call(briefing)
     finally:
-        org.close()
+        library.close()
     if brief.is_new:
-        org.start_indexing()
+        library.start_indexing()
     if brief.has_faults:
         brief.warnings[-1] += f" (see `{own_command()} doctor`)"
-    if org.displaced:
-        brief.warnings.insert(0, f"this repository's org/ is used in place of your own ({org.displaced})")
+    if library.displaced:
+        brief.warnings.insert(0, f"this repository's org/ is used in place of your own ({library.displaced})")
     return brief

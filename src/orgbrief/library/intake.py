@@ -1,35 +1,36 @@
 """Reads changed pages and notes into the catalog's tables."""
 
 import sqlite3
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
-from orgbrief.library.reader import Reader, Unreadable
-from orgbrief.pages.gate import Policy
+from orgbrief.library.loader import Loader
+from orgbrief.library.reader import Unreadable
 from orgbrief.pages.links import link_stems
 from orgbrief.pages.page import Finding, Page, Withheld
-from orgbrief.pages.parse import described, parse_page
+from orgbrief.pages.parse import described
 from orgbrief.runtime.database import as_json
 from orgbrief.runtime.digest import content_hash, digest, digest_of
 from orgbrief.sources.listing import NOTES_FOLDER, UNSETTLED, Listing, Signature
 
+T = TypeVar("T")
+
 
 class Intake:
-    def __init__(self, database: sqlite3.Connection, listing: Listing, policy: Policy) -> None:
+    def __init__(self, database: sqlite3.Connection, listing: Listing, loader: Loader) -> None:
         self._execute = database.execute
         self._database = database
         self._listing = listing
-        self._policy = policy
-        self._reader = Reader(listing.root)
+        self._loader = loader
 
     def take_pages(self, paths: Sequence[str]) -> None:
         for table, column in (("files", "path"), ("bodies", "path"), ("link_stems", "source")):
             self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(paths))
-        for path, signature, text in self._read(paths, self._listing.pages):
+        for path, signature, page in _read(paths, self._listing.pages, self._loader.pages):
             row: dict[str, str] = {"path": path, "signature": signature}
-            if isinstance(text, Unreadable):
-                row["findings"] = as_json([Finding(path, "skipped", text.cause)])
-            elif isinstance(page := parse_page(path, text, self._policy), Withheld):
+            if isinstance(page, Unreadable):
+                row["findings"] = as_json([Finding(path, "skipped", page.cause)])
+            elif isinstance(page, Withheld):
                 row |= {"withheld": page.reason, "notice": page.notice, "findings": as_json(page.findings)}
             else:
                 row |= self._store_body(path, page)
@@ -43,7 +44,7 @@ class Intake:
         for path in paths:
             hashes += self._execute("SELECT hash FROM notes WHERE path = ?", [path]).fetchone() or ()
             self._execute("DELETE FROM notes WHERE path = ?", [path])
-        for path, signature, text in self._read(paths, self._listing.notes):
+        for path, signature, text in _read(paths, self._listing.notes, self._loader.texts):
             if isinstance(notes := read_notes(text), Unreadable):
                 about, findings = None, [Finding(path, "notes", notes.cause)]
             else:
@@ -57,19 +58,6 @@ class Intake:
             "UPDATE files SET signature = '' WHERE hash IN (SELECT value FROM json_each(?))",
             [as_json(hashes)],
         )
-
-    def _read(
-        self, paths: Sequence[str], signatures: dict[str, Signature]
-    ) -> list[tuple[str, str, str | Unreadable]]:
-        present = [path for path in paths if path in signatures]
-        return [
-            (
-                path,
-                str(UNSETTLED if isinstance(text, Unreadable) and text.may_pass else signatures[path]),
-                text,
-            )
-            for path, text in zip(present, self._reader.read(present), strict=True)
-        ]
 
     def _store_body(self, path: str, page: Page) -> dict[str, str]:
         page_hash = content_hash(page.text)
@@ -93,7 +81,17 @@ class Intake:
         if row := self._execute(query, [page_hash, f"{NOTES_FOLDER}{path}.json"]).fetchone():
             from orgbrief.library.notes import read_notes
 
-            notes = read_notes(*self._reader.read(row))
+            notes = read_notes(*self._loader.texts(row))
             if not isinstance(notes, Unreadable) and notes.hash == page_hash:
                 return notes.model_dump()
         return {}
+
+
+def _read(
+    paths: Sequence[str], signatures: dict[str, Signature], load: Callable[[Sequence[str]], list[T]]
+) -> Iterator[tuple[str, str, T]]:
+    """Each file that is still there, with the signature to store for it."""
+    present = [path for path in paths if path in signatures]
+    for path, loaded in zip(present, load(present), strict=True):
+        try_again = isinstance(loaded, Unreadable) and loaded.may_pass
+        yield path, str(UNSETTLED if try_again else signatures[path]), loaded

@@ -6,26 +6,26 @@ import os
 
 from orgbrief import __version__
 from orgbrief.errors import NoOrgError
+from orgbrief.library.view import View
 from orgbrief.runtime.background import Job, own_command
 from orgbrief.runtime.digest import digest_of
 from orgbrief.settings.values import Settings, team_values, user_values
 from orgbrief.sources import first_folder
-from orgbrief.sources.listing import Listing, holds_a_page
+from orgbrief.sources.listing import holds_a_page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Callable
-    from typing import TypeVar
+    from collections.abc import Callable, Sequence
+    from typing import Any, TypeVar
 
-    from orgbrief.library.catalog import Catalog
-    from orgbrief.pages.gate import Policy
+    from orgbrief.library.reader import Unreadable
+    from orgbrief.pages.page import Page, Withheld
     from orgbrief.runtime.database import Databases
 
     T = TypeVar("T")
 
 
-class Org:
+class Library:
     def __init__(
         self, root: str, settings: Settings | None = None, *, source: str = "", scratch: bool = False
     ) -> None:
@@ -39,60 +39,45 @@ class Org:
         self.key = digest_of(__version__, self.root, self.settings.withheld_types, self.settings.scopes)
         self.is_scratch = scratch
         self.indexing = Job(f"indexing-{self.key}")
-        self._catalog: Catalog | None = None
-        self._depth = 0
+        self.derived: dict[object, tuple[str, Any]] = {}
+        """What `View.derived` keeps between calls."""
         self._opened: Databases | None = None
 
-    @property
-    def policy(self) -> Policy:
-        from orgbrief.pages.gate import Policy
+    def call(self, work: Callable[[View], T], *, patience: float | None = None) -> T:
+        """Runs `work` on one view of the pages. It runs again on a new cache if the cache fails it.
 
-        return Policy(self.settings.withheld_types, self.settings.scopes)
-
-    def catalog(self, *, patience: float | None = None, listing: Listing | None = None) -> Catalog:
-        """The pages as the files are now; within one `attempt`, as they were when it first asked.
-
-        Raises BusyError, keeping its progress, if that takes more than `patience` seconds.
+        Where preparing the view takes over `patience` seconds, BusyError is raised and the progress is kept.
         """
-        from orgbrief.library.catalog import SCHEMA, Catalog
-        from orgbrief.library.update import sync
-
-        if self._catalog:
-            return self._catalog
-        database = self.database("catalog", SCHEMA)
-        listing = listing or Listing(self.root)
-        sync(database, listing, lambda: self.policy, patience)
-        if self._depth:
-            database.execute("BEGIN")  # one view of the pages, whatever other processes write meanwhile
-        catalog = Catalog(database, listing)
-        self._catalog = catalog if self._depth else None
-        return catalog
-
-    def database(self, name: str, schema: str, *, shared: bool = False) -> sqlite3.Connection:
-        """A connection, in autocommit, to this folder's cache or to one `shared` by all folders.
-
-        Ask for it anew in each `attempt`: it is replaced when the cache is damaged.
-        """
-        return self._databases.connection(name, schema, shared=shared)
-
-    def attempt(self, work: Callable[[], T]) -> T:
-        """Runs `work`, and runs it again on a new cache if the cache is damaged or cannot be written."""
-        if self._depth:
-            return work()
-
-        def once() -> T:
-            self._depth = 1
+        failures = 0
+        while True:
             try:
-                return work()
+                return work(View(self, patience))
+            except Exception as error:
+                failures += 1
+                if not (self._opened and self._opened.recover(error, failures)):
+                    raise
             finally:
-                self._depth, self._catalog = 0, None
+                if self._opened:
+                    self._opened.end_transactions()
 
-        return self._databases.attempt(once)
+    def load(self, paths: Sequence[str]) -> list[Page | Withheld | Unreadable]:
+        """Reads the files themselves, so the gate judges each page as it is now."""
+        from orgbrief.library.loader import Loader
+
+        return Loader(self.root, self.settings).pages(paths)
 
     @property
     def cache_fault(self) -> str:
         """Why the cache is kept in memory, if it is."""
-        return self._databases.fault
+        return self.databases.fault
+
+    def is_same_as(self, other: Library) -> bool:
+        """Whether the two give the same answers to every call."""
+        return (self.root, self.source, vars(self.settings)) == (
+            other.root,
+            other.source,
+            vars(other.settings),
+        )
 
     def start_indexing(self) -> None:
         if not self.is_scratch:
@@ -103,7 +88,7 @@ class Org:
             self._opened.close()
 
     @property
-    def _databases(self) -> Databases:
+    def databases(self) -> Databases:
         if not self._opened:
             from orgbrief.runtime.database import Databases
 
@@ -111,7 +96,7 @@ class Org:
         return self._opened
 
 
-def open_org(given: str | None, project: str | None) -> Org:
+def open_library(given: str | None, project: str | None) -> Library:
     """The folder for a session in `project`. Raises NoOrgError where there is none."""
     user = user_values()
     options = first_folder.candidates(given, project, Settings(user, {}))
@@ -122,14 +107,15 @@ def open_org(given: str | None, project: str | None) -> Org:
     first_folder.must_exist(used)
     root = os.path.realpath(used.folder)
     same = [candidate.origin for candidate in usable if os.path.realpath(candidate.folder) == root]
-    org = Org(
+    label = first_folder.REPOSITORY if first_folder.REPOSITORY in same else ""
+    library = Library(
         root,
         Settings(user, team_values(root)),
-        source=first_folder.REPOSITORY * (first_folder.REPOSITORY in same),
+        source=label,
     )
     if used.origin == first_folder.REPOSITORY and len(usable) > 1 and usable[1].origin not in same:
-        org.displaced = usable[1].folder
-    return org
+        library.displaced = usable[1].folder
+    return library
 
 
 def _no_org(options: list[first_folder.Candidate]) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from orgbrief.errors import BusyError
@@ -13,22 +12,23 @@ from orgbrief.runtime.digest import digest_of
 from orgbrief.sources.listing import Listing, Signature
 
 if TYPE_CHECKING:
-    from orgbrief.pages.gate import Policy
+    from orgbrief.library.library import Library
 
 # Others wait while one process writes, so it commits often.
 _TURN_SECONDS = 0.5
 _FILES_AT_ONCE = 32
 
 
-def sync(
-    database: sqlite3.Connection, listing: Listing, policy: Callable[[], Policy], patience: float | None
+def update_catalog(
+    database: sqlite3.Connection, listing: Listing, library: Library, patience: float | None
 ) -> None:
     if database.execute("SELECT listing FROM state").fetchone()[0] == listing.digest:
         return
     from orgbrief.library.intake import Intake
+    from orgbrief.library.loader import Loader
 
     deadline = None if patience is None else time.monotonic() + patience
-    intake = Intake(database, listing, policy())
+    intake = Intake(database, listing, Loader(library.root, library.settings))
     tables = (("notes", listing.notes, intake.take_notes), ("files", listing.pages, intake.take_pages))
     taken: set[str] = set()
     while True:

@@ -5,22 +5,22 @@ import os
 
 from orgbrief import limits
 from orgbrief.errors import OrgbriefError
-from orgbrief.library.library import Org
+from orgbrief.library.library import Library
 from orgbrief.onboarding.profile import QUESTIONS, TITLES
 from orgbrief.onboarding.sections import answer_in, with_answer
 from orgbrief.pages.frontmatter import read_header
-from orgbrief.pages.gate import why_withheld
+from orgbrief.pages.gate import Policy, why_withheld
 from orgbrief.pages.secrets import mask_secrets
 from orgbrief.runtime.files import is_inside, read_optional_text, write_atomically
 from orgbrief.sources.ignore import Ignored
 
 
 class ProfileFiles:
-    def __init__(self, org: Org) -> None:
-        self._org = org
-        present = sorted(os.listdir(org.root)) if os.path.isdir(org.root) else []
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        present = sorted(os.listdir(library.root)) if os.path.isdir(library.root) else []
         spelled = {name.casefold(): name for name in present}
-        self._paths = {file: os.path.join(org.root, spelled.get(file, file)) for file in TITLES}
+        self._paths = {file: os.path.join(library.root, spelled.get(file, file)) for file in TITLES}
 
     def answers(self) -> dict[str, str]:
         """An assistant reads these, so they pass the gate and the mask like any page."""
@@ -60,19 +60,22 @@ class ProfileFiles:
             f"{path} is not in the brief: {reason}"
             for file, path in self._paths.items()
             if os.path.exists(path)
-            and (reason := self._why_withheld(file) or linked_out * (not is_inside(path, self._org.root)))
+            and (reason := self._why_withheld(file) or linked_out * (not is_inside(path, self._library.root)))
         ]
 
     def _why_withheld(self, file: str) -> str:
-        if (ignored := Ignored(self._org.root)).rules and ignored(file):
+        if (ignored := Ignored(self._library.root)).rules and ignored(file):
             return "it is ignored"
-        return why_withheld(read_header(self._text(file)), self._org.policy)
+        return why_withheld(
+            read_header(self._text(file)),
+            Policy(self._library.settings.withheld_types, self._library.settings.scopes),
+        )
 
     def _text(self, file: str) -> str:
         path = self._paths[file]
         text = read_optional_text(path, limits.PAGE_BYTES)
         # A cloned repository can ship a link to any file of the user's.
-        if os.path.islink(path) and not is_inside(path, self._org.root):
+        if os.path.islink(path) and not is_inside(path, self._library.root):
             has_answers = any(answer_in(text, asked) for asked in QUESTIONS[:-1] if asked.file == file)
             has_name = os.path.basename(os.path.realpath(path)).casefold() == file
             if not (has_answers or has_name or text.lstrip().startswith(f"# {TITLES[file]}\n")):

@@ -4,15 +4,12 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from orgbrief.errors import BusyError
 from orgbrief.runtime import paths
 from orgbrief.runtime.digest import digest_of
-
-T = TypeVar("T")
 
 _STUCK_SECONDS = 2.0
 _UNUSABLE = (
@@ -46,29 +43,24 @@ class Databases:
             self._connections[name] = _connect(path or ":memory:", schema)
         return self._connections[name]
 
-    def attempt(self, work: Callable[[], T]) -> T:
-        for is_first_try in (True, False):
-            try:
-                return self._run(work)
-            except _CACHE_ERRORS as error:
-                self.close()
-                if is_first_try and not getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
-                    self._discard()
-                else:
-                    self.fault = f"the cache in {paths.cache_folder()} cannot be used: {error}"
-                    break
-        return self._run(work)
+    def recover(self, error: Exception, failures: int) -> bool:
+        """Replaces the caches if they caused `error`: first by new files, then by memory."""
+        if not isinstance(error, _CACHE_ERRORS) or failures > 2:
+            return False
+        self.close()
+        if failures == 1 and not getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
+            self._discard()
+        else:
+            self.fault = f"the cache in {paths.cache_folder()} cannot be used: {error}"
+        return True
+
+    def end_transactions(self) -> None:
+        for connection in self._connections.values():
+            connection.rollback()
 
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
-
-    def _run(self, work: Callable[[], T]) -> T:
-        try:
-            return work()
-        finally:
-            for connection in self._connections.values():
-                connection.rollback()
 
     def _path(self, name: str, shared: bool) -> str | None:
         folder = "shared" if shared else self._key

@@ -9,7 +9,7 @@ from orgbrief import limits
 from orgbrief.errors import OrgbriefError
 
 
-def read_given(path: str) -> str:
+def read_input(path: str) -> str:
     """The text of a file, a pipe, or stdin for "-"."""
     with open(path, "rb") if path != "-" else sys.stdin.buffer as source:
         data = source.read(limits.GIVEN_BYTES + 1)

@@ -1,4 +1,4 @@
-"""Search over one folder. Call it inside `Org.attempt`."""
+"""Search over a library's pages."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgbrief.library.library import Org
+from orgbrief.library.view import View
 from orgbrief.runtime.clock import today
 from orgbrief.search.embedding import model_files
 from orgbrief.search.embedding.model_files import ModelError
@@ -49,8 +49,8 @@ class Found(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, org: Org) -> None:
-        self._org = org
+    def __init__(self, view: View) -> None:
+        self._view = view
         self.wants_indexing = False
         """Whether the last search would have gained from `index`."""
 
@@ -60,15 +60,14 @@ class Searcher:
             pack(self.find(query, budget, within=within).candidates, budget, marks_of), marks_of
         )
 
-    def find(
-        self, query: str, budget: int, *, within: Collection[str] | None = None, patience: float | None = None
-    ) -> Found:
-        """Enough sentences for `budget`, best first. Raises BusyError once `patience` has run out."""
+    def find(self, query: str, budget: int, *, within: Collection[str] | None = None) -> Found:
+        """Enough sentences for `budget`, best first. Raises BusyError past the view's patience."""
         query = query[:_QUERY_CHARACTERS].encode(errors="replace").decode()
+        patience = self._view.patience
         deadline = None if patience is None else time.monotonic() + patience
-        catalog, store = self._org.catalog(patience=patience), self._store()
+        catalog, store = self._view.catalog, self._store()
         while True:
-            totals = Indexer(store).follow(catalog, self._org.settings.language, deadline)
+            totals = Indexer(store).follow(catalog, self._view.settings.language, deadline)
             vectors = self._vectors_for(query, store, totals)
             store.database.execute("BEGIN")
             try:
@@ -79,12 +78,12 @@ class Searcher:
                 store.database.rollback()
 
     def marks(self) -> MarksOf:
-        return cache(lambda path: self._org.catalog().card(path).marks(today()))
+        return cache(lambda path: self._view.catalog.card(path).marks(today()))
 
     def index(self, progress: Progress) -> None:
         """Raises ModelError, with the keywords indexed, where the model cannot be had."""
         store = self._store()
-        totals = Indexer(store).follow(self._org.catalog(), self._org.settings.language, progress=progress)
+        totals = Indexer(store).follow(self._view.catalog, self._view.settings.language, progress=progress)
         if self._model_state(totals) in (READY, MISSING):
             model_files.fetch()
             vectors = self._vectors(store)
@@ -93,7 +92,7 @@ class Searcher:
 
     def state(self) -> State:
         store = self._store()
-        totals = Indexer(store).follow(self._org.catalog(), self._org.settings.language)
+        totals = Indexer(store).follow(self._view.catalog, self._view.settings.language)
         model = self._model_state(totals)
         unsigned = len(store.unsigned_pages()) if model in (READY, MISSING) else 0
         return State(model, totals.language, totals.chunks, unsigned)
@@ -166,21 +165,21 @@ class Searcher:
         return vectors if totals.pages - unsigned >= _LEAST_SHARE_EMBEDDED * totals.pages else None
 
     def _model_state(self, totals: Totals) -> str:
-        if not self._org.settings.model:
+        if not self._view.settings.model:
             return OFF
         if totals.language != ENGLISH or not totals.chunks:
             return NOT_NEEDED
         return READY if model_files.is_ready() else MISSING
 
     def _store(self) -> Store:
-        return Store(self._org.database("search", SCHEMA))
+        return Store(self._view.database("search", SCHEMA))
 
     def _vectors(self, store: Store) -> Vectors:
         # Our products are small, and OpenBLAS's threads would spin beside the model's.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from orgbrief.search.embedding import vectors
 
-        return vectors.Vectors(store, self._org.database("embeddings", vectors.SCHEMA, shared=True))
+        return vectors.Vectors(store, self._view.database("embeddings", vectors.SCHEMA, shared=True))
 
 
 def _reads_as_english(asked: list[str]) -> bool:

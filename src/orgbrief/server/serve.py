@@ -13,18 +13,18 @@ from mcp.server.stdio import stdio_server
 
 from orgbrief import __version__
 from orgbrief.errors import describe
-from orgbrief.library.library import open_org
+from orgbrief.library.library import Library, open_library
 from orgbrief.server.project import CAPABILITIES, project_of, session_of
 from orgbrief.server.tools import TOOLS, checked_call, guidance, input_schema
 from orgbrief.tools.answer import Answer
-from orgbrief.tools.toolbox import Navigator, traced
+from orgbrief.tools.toolbox import Toolbox, traced
 
 
 class _Tools:
     def __init__(self, given: str | None, host: str | None) -> None:
         self._given = given
         self._host = host
-        self._navigator: Navigator | None = None
+        self._library: Library | None = None
         self._one_at_a_time = threading.Lock()
 
     async def list(self, _context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
@@ -61,20 +61,20 @@ class _Tools:
         def work() -> Answer:
             call = checked_call(name, arguments)
             with self._one_at_a_time:
-                return call.run(self._navigator_for(project_of(session, meta)))
+                library = self._library_for(project_of(session, meta))
+                return library.call(lambda view: call.run(Toolbox(view)))
 
         return traced(session, name[:40], arguments.get("path") or arguments.get("folder"), work)
 
-    def _navigator_for(self, project: str | None) -> Navigator:
-        """The folder and the settings are chosen anew for each call; the model stays while they hold."""
-        org = open_org(self._given, project)
-        if self._navigator:
-            kept = self._navigator.org
-            if (kept.root, kept.source, vars(kept.settings)) == (org.root, org.source, vars(org.settings)):
-                return self._navigator
+    def _library_for(self, project: str | None) -> Library:
+        """The folder and the settings are chosen anew for each call; the caches stay open while they hold."""
+        library = open_library(self._given, project)
+        if kept := self._library:
+            if kept.is_same_as(library):
+                return kept
             kept.close()
-        self._navigator = Navigator(org)
-        return self._navigator
+        self._library = library
+        return library
 
 
 def serve(given: str | None, host: str | None) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSche
 from orgbrief import limits
 from orgbrief.errors import RefusedError
 from orgbrief.tools.answer import Answer
-from orgbrief.tools.toolbox import Navigator
+from orgbrief.tools.toolbox import Toolbox
 
 _GUIDANCE_VERSION = 1
 _FILTERS_SCHEMA = {
@@ -35,8 +35,8 @@ class Tool(BaseModel):
     name: ClassVar[str]
     advice: ClassVar[str]
 
-    def run(self, navigator: Navigator) -> Answer:
-        answer: Answer = getattr(navigator, self.name.removeprefix("org_"))(**dict(self))
+    def run(self, toolbox: Toolbox) -> Answer:
+        answer: Answer = getattr(toolbox, self.name.removeprefix("org_"))(**dict(self))
         return answer
 
 

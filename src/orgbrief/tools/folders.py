@@ -19,7 +19,7 @@ _DESCRIPTION_BYTES = 160
 _Entry = tuple[str, dict[str, Any], str]
 
 
-class Shelves:
+class FolderTree:
     def __init__(self, cards: Sequence[Card]) -> None:
         self.cards = {card.path: card for card in cards}
         self._pages: dict[str, list[Card]] = {}
