@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from orgbrief.library.loader import Loader
 from orgbrief.library.reader import Unreadable
+from orgbrief.pages.card import described
 from orgbrief.pages.links import link_stems
 from orgbrief.pages.page import Finding, Page, Withheld
-from orgbrief.pages.parse import described
 from orgbrief.runtime.database import as_json
 from orgbrief.runtime.digest import content_hash, digest, digest_of
 from orgbrief.sources.listing import NOTES_FOLDER, UNSETTLED, Listing, Signature

@@ -6,12 +6,25 @@ from typing import NamedTuple
 WIKI_LINK = "wiki:"
 
 
+PARAGRAPH, ITEM, TABLE_HEADER, ROW, CODE, LABEL = "paragraph", "item", "header", "row", "code", "label"
+
+
 class Block(NamedTuple):
-    """A paragraph, list item or table row as prose, or a code block. It keeps the page's line breaks."""
+    """The least that is ever served. It keeps the page's line breaks."""
 
     line: int
     text: str
-    is_code: bool = False
+    kind: str = PARAGRAPH
+    """A label is the name of a tab, a warning or the like."""
+    parent: int = -1
+    """The place, among its field's blocks, of the earlier block that governs it; -1 for none.
+
+    That is a list's lead-in, a parent item, a table's header, a label, or the line that introduces code.
+    """
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind == CODE
 
 
 class Field(NamedTuple):

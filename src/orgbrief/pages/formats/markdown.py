@@ -8,7 +8,7 @@ from typing import Any
 import pyromark
 
 from orgbrief.pages.formats.templates import strip_templates
-from orgbrief.pages.page import WIKI_LINK, Block, Field
+from orgbrief.pages.page import CODE, WIKI_LINK, Block, Field
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -119,7 +119,7 @@ class _Reader:
             self.fields.append(Field(heading, int(detail[1]), self.line_at(offset), self.blocks, self.links))
         elif tag == "CodeBlock":
             if code := self.take().rstrip():
-                self.blocks.append(Block(self.line_at(self.start), code, is_code=True))
+                self.blocks.append(Block(self.line_at(self.start), code, CODE))
         elif tag == "HtmlBlock":
             markup = self.take()
             self.parts = [

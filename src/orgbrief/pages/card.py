@@ -1,0 +1,59 @@
+"""Makes a page's card: its title, description, opening and status."""
+
+import html
+import re
+
+from orgbrief.budget import clip
+from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.frontmatter import Header
+from orgbrief.pages.order import without_suffix
+from orgbrief.pages.page import Card, Field
+from orgbrief.pages.secrets import mask_secrets
+
+_MARKED_STATUSES = ("draft", "deprecated")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+
+
+def described(card: Card, description: str) -> Card:
+    """The card with `description` as its first field, unless it has one already."""
+    if card.description or not description.strip():
+        return card
+    return card._replace(
+        description=clip(" ".join(description.split()), 2000), field_count=card.field_count + 1
+    )
+
+
+def card_of(path: str, header: Header, fields: list[Field], stale_after: str) -> Card:
+    top_heading = next((field.heading for field in fields[:2] if field.level == 1), "")
+    status = header.first("status").casefold()
+    with_text = [field for field in fields if field.blocks]
+    card = Card(
+        path=path,
+        title=clip(
+            _decoded(header.first("title")) or top_heading or without_suffix(path.rpartition("/")[2]), 200
+        ),
+        description="",
+        opening=_opening(with_text),
+        field_count=len(with_text),
+        status=status if status in _MARKED_STATUSES else "",
+        stale_after=stale_after,
+    )
+    description = header.first("description")
+    if any(mark in description for mark in "[<{"):
+        description = " ".join(field.prose for field in read_prose(description))
+        return described(card, mask_secrets(description))
+    return described(card, _decoded(description))
+
+
+def _decoded(text: str) -> str:
+    """Site generators put a header's values into HTML as they are, so people write `&amp;` there."""
+    return mask_secrets(" ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split()))
+
+
+def _opening(fields: list[Field]) -> str:
+    """Without the few words, such as "Back to the index", that often stand first beside a link."""
+    if not fields:
+        return ""
+    blocks = fields[0].blocks[:5]
+    is_signpost = fields[0].links and len(blocks[0].text) < 40 and blocks[0].text[-1:] not in ".:。"
+    return clip(fields[0]._replace(blocks=blocks[1:] if is_signpost and blocks[1:] else blocks).prose, 160)
