@@ -14,13 +14,21 @@ COMMANDS = {
     "summary": "print the brief, exactly as a host gets it",
     "onboard": "write the organisation's profile, by interview or from JSON",
     "use": "make a folder of Markdown your org/",
+    "add": "name a source of pages: a git repository or a folder",
+    "sources": "show the sources, and the state of each",
+    "sync": "refresh the git sources now",
+    "trust": "approve the git sources that this repository names",
     "doctor": "say what is wrong, and how to mend it",
+    "check": "find a handbook's faults, for its CI",
     "list": "list a folder's pages",
     "read": "print a page, a section, or the lines around one",
     "relations": "show what a page links to, and what links to it",
     "search": "print the passages that bear on a query, best first",
+    "rules": "print the rules for some files, or for a change",
+    "remember": "keep a correction to the handbook",
     "index": "build everything now, model included",
     "trace": "show what assistants were given, asked for and refused",
+    "usage": "show which pages are served, and which never are",
     "enrich": "have an agent write notes that make search find more",
     "bakeoff": "compare ways of briefing on your own questions",
     "mcp": "serve the tools over stdio",
@@ -60,8 +68,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"orgbrief {__version__}")
     parser.add_argument("--org", metavar="DIR", help="the folder of pages to use")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    chosen = _chosen_command(arguments)
     for name, purpose in COMMANDS.items():
-        if name in arguments:
+        if name == chosen:
             module = import_module(f"{__name__}.{name}")
             command = commands.add_parser(name, help=purpose, description=module.__doc__, allow_abbrev=False)
             command.add_argument(
@@ -69,7 +78,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
             )
             command.set_defaults(run=module.run, parser=command)
             module.configure(command)
-        elif arguments[0:1] == [] or arguments[0] not in COMMANDS:
+        elif arguments[:1] != [chosen]:  # only the help and a complaint list the other commands
             commands.add_parser(name, help=purpose)
     options, unknown = parser.parse_known_args(arguments or ["--help"])
     if getattr(options, "query", None) == []:
@@ -77,3 +86,14 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     elif unknown:
         options.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     return options
+
+
+def _chosen_command(arguments: list[str]) -> str | None:
+    """The first word that is neither an option nor the folder after `--org`."""
+    words = iter(arguments)
+    for word in words:
+        if not word.startswith("-"):
+            return word if word in COMMANDS else None
+        if len(word) > 2 and "--org".startswith(word):
+            next(words, None)
+    return None
