@@ -17,6 +17,11 @@ def size(text: str) -> int:
     return len(text.encode())
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 page" or "12 pages"."""
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def clip(text: str, room: int) -> str:
     """`text` in at most `room` bytes: whole, or cut at a word and marked."""
     if len(text) <= room and size(text) <= room:
@@ -71,7 +76,9 @@ def share_fairly(texts: Sequence[str], room: int) -> list[str]:
             room -= longer[0] - used
             chosen[number] = longer
             heapq.heappush(growing, (longer[0], number))
-    return [text[:end] + MARK * (end < len(text)) for text, (_, end) in zip(texts, chosen, strict=True)]
+    return [
+        text[:end] + MARK if end < len(text) else text for text, (_, end) in zip(texts, chosen, strict=True)
+    ]
 
 
 def _cuts(text: str, characters: int) -> Iterator[tuple[int, int]]:

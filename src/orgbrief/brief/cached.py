@@ -30,8 +30,8 @@ def briefing(view: View, budget: int | None = None) -> Briefing:
         return Briefing(*kept)
     from orgbrief.brief.compose import compose
 
-    parts, faults = contents(view), _faults(view.catalog)
-    made = compose(parts, budget).text, [*_gaps(parts), *faults], bool(faults)
+    parts, faults = contents(view), _fault_warnings(view.catalog)
+    made = compose(parts, budget).text, [*_profile_warnings(parts), *faults], bool(faults)
     if view.catalog.is_settled:
         keep(memo, key, made)
     return Briefing(*made, is_new=True)
@@ -55,24 +55,28 @@ def contents(view: View) -> Contents:
     )
 
 
-def _gaps(parts: Contents) -> list[str]:
+def _profile_warnings(parts: Contents) -> list[str]:
     from orgbrief.brief.compose import missing_from_profile
 
     missing = len(missing_from_profile(parts.cards))
-    return [f"the profile is incomplete ({missing} of 5 files to go): run /orgbrief:onboard"] * bool(missing)
+    if not missing:
+        return []
+    return [f"the profile is incomplete ({missing} of 5 files to go): run /orgbrief:onboard"]
 
 
-def _faults(catalog: Catalog) -> list[str]:
+def _fault_warnings(catalog: Catalog) -> list[str]:
     from orgbrief.quoting import as_text
+
+    def described(path: str, kind: str, cause: str) -> str:
+        if kind == "skipped":
+            return f"{as_text(path)} ({cause})"
+        return f"{as_text(path)} (so withheld)" if path in withheld else as_text(path)
 
     warnings = []
     findings, withheld = catalog.findings(), catalog.withheld()
     for kind, label in (("skipped", "skipped"), ("header", "broken header in")):
         if found := [finding for finding in findings if finding.kind == kind]:
-            named = ", ".join(
-                as_text(path)
-                + (f" ({cause})" if kind == "skipped" else " (so withheld)" * (path in withheld))
-                for path, _, cause in found[:3]
-            )
-            warnings.append(f"{label} {named}" + f" and {len(found) - 3} more" * (len(found) > 3))
+            named = ", ".join(described(each.path, kind, each.message) for each in found[:3])
+            more = f" and {len(found) - 3} more" if len(found) > 3 else ""
+            warnings.append(f"{label} {named}{more}")
     return warnings

@@ -15,7 +15,9 @@ from orgbrief.pages.page import Card
 
 HEADING = "# Organisation brief"
 _PAGES_HEADING = "## Pages (path = folder/name, plus .md)"
-_WAY_DOWN = "Before you advise on what a page may cover, use org_search, org_read(path) or org_list(folder)."
+_HOW_TO_LOOK_UP = (
+    "Before you advise on what a page may cover, use org_search, org_read(path) or org_list(folder)."
+)
 _NO_PROFILE = "No profile is written yet; the user can run orgbrief's onboard skill."
 
 
@@ -113,14 +115,16 @@ def _foot(pages: int, all_pages: int, fields: int, all_fields: int, cut: int, sk
         f"Left out: {pages} of {all_pages} pages, {fields} of {all_fields} fields"
         + (f"; {cut} cut (…)" if cut else "")
         + (f"; {skipped} unreadable" if skipped else "")
-        + f". {_WAY_DOWN}"
+        + f". {_HOW_TO_LOOK_UP}"
     )
 
 
 def _notice_lines(notices: Sequence[str], room: int) -> list[str]:
     lines = [f"Withheld: {notice}" for notice in sorted(set(notices))]
     shown = take_while_room(lines, lambda line: size(line) + 1, room)
-    return shown + [f"Withheld: +{len(lines) - len(shown)} more notices"] * (len(shown) < len(lines))
+    if len(shown) < len(lines):
+        return [*shown, f"Withheld: +{len(lines) - len(shown)} more notices"]
+    return shown
 
 
 class _Profile:
@@ -205,16 +209,19 @@ class _Pages:
         return size(self.line(value._replace(text=""))) + 1 - replaced
 
     def render(self, lines: Sequence[FolderLine], values: Sequence[Value]) -> list[str]:
-        given: dict[str, list[str]] = {}
+        value_lines: dict[str, list[str]] = {}
         for value in values:
-            given.setdefault(value.path, []).append(self.line(value))
+            value_lines.setdefault(value.path, []).append(self.line(value))
         rendered = list(self.heading)
         for line in lines:
-            detailed = [text for name in line.names for text in given.get(name.path, ())]
-            bare = ", ".join(name.text for name in line.names if name.path not in given)
-            rendered += (
-                [line._replace(names=()).text, *detailed, *[bare] * bool(bare)] if detailed else [line.text]
-            )
+            detailed = [text for name in line.names for text in value_lines.get(name.path, ())]
+            bare = ", ".join(name.text for name in line.names if name.path not in value_lines)
+            if not detailed:
+                rendered.append(line.text)
+                continue
+            rendered += [line._replace(names=()).text, *detailed]
+            if bare:
+                rendered.append(bare)
         return rendered
 
     def rung(self, lines: Sequence[FolderLine], values: Sequence[Value]) -> str:

@@ -48,7 +48,7 @@ def coverage(data: dict[str, Any]) -> str:
 
 def explanation_text(data: dict[str, Any]) -> str:
     cut = [
-        f"{row['bytes']:6,}  {as_text(row['path'])}" + f": {row['field']}" * bool(row["field"])
+        f"{row['bytes']:6,}  {as_text(row['path'])}" + (f": {row['field']}" if row["field"] else "")
         for row in data["cut"]
     ]
     lines = [f"The brief from {data['source']}: {coverage(data)}.", "", "Bytes spent:"]
@@ -59,5 +59,6 @@ def explanation_text(data: dict[str, Any]) -> str:
     ):
         if rows:
             lines += ["", f"{title}:", *rows[:_ROWS]]
-            lines += [f"  and {len(rows) - _ROWS:,} more (--json has all)"] * (len(rows) > _ROWS)
+        if len(rows) > _ROWS:
+            lines.append(f"  and {len(rows) - _ROWS:,} more (--json has all)")
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from orgbrief.budget import clip, size, take_while_room
+from orgbrief.budget import clip, counted, size, take_while_room
 from orgbrief.pages.order import without_suffix
 from orgbrief.pages.page import Card
 from orgbrief.quoting import as_text
@@ -29,9 +29,7 @@ class FolderLine(NamedTuple):
     def text(self) -> str:
         parts = [name.text for name in self.names]
         if self.counted:
-            parts.append(
-                f"+{self.counted} more" if parts else f"({self.counted} page{'s' * (self.counted > 1)})"
-            )
+            parts.append(f"+{self.counted} more" if parts else f"({counted(self.counted, 'page')})")
         return f"{as_text(self.folder or '.')}/: {', '.join(parts)}".rstrip()
 
     @property
@@ -92,7 +90,7 @@ class Tree:
             return self.all_lines()
         children = list(self.children.values())
         own_least = FolderLine(self.folder, (), self.count).cost
-        if own_least * bool(self.names) + sum(child.least_cost for child in children) > room:
+        if (own_least if self.names else 0) + sum(child.least_cost for child in children) > room:
             largest_first = sorted(children, key=lambda child: -child.count)
             listed = set(take_while_room(largest_first, lambda child: child.least_cost, room - own_least))
             children = [child for child in children if child in listed]
@@ -104,15 +102,15 @@ class Tree:
         if own_count:
             claims[self] = own_least, FolderLine(self.folder, self.names, own_count - len(self.names)).cost
         reserved = sum(least for least, _ in claims.values())
-        laid: dict[Tree, list[FolderLine]] = {}
+        lines_of: dict[Tree, list[FolderLine]] = {}
         # The modest go first, so that what they leave passes to the others.
         for tree in sorted(claims, key=lambda tree: claims[tree][1]):
             least = claims[tree][0]
             reserved -= least
-            share = max(least, min(room // (len(claims) - len(laid)), room - reserved))
-            laid[tree] = [self._own_line(own_count, share)] if tree is self else tree.lines(share)
-            room -= sum(line.cost for line in laid[tree])
-        return [line for tree in (self, *children) for line in laid.get(tree, ())]
+            share = max(least, min(room // (len(claims) - len(lines_of)), room - reserved))
+            lines_of[tree] = [self._own_line(own_count, share)] if tree is self else tree.lines(share)
+            room -= sum(line.cost for line in lines_of[tree])
+        return [line for tree in (self, *children) for line in lines_of.get(tree, ())]
 
     def _own_line(self, count: int, room: int) -> FolderLine:
         whole = FolderLine(self.folder, self.names, count - len(self.names))

@@ -30,7 +30,8 @@ def run(options: Namespace) -> None:
     # A line break would be a byte over the budget, so only a terminal gets one.
     print(brief.text, end="\n" if sys.stdout.isatty() else "", flush=True)
     if brief.warnings:
-        print("\n" * (not sys.stdout.isatty()) + f"orgbrief: {'; '.join(brief.warnings)}", file=sys.stderr)
+        line_break = "" if sys.stdout.isatty() else "\n"
+        print(f"{line_break}orgbrief: {'; '.join(brief.warnings)}", file=sys.stderr)
 
 
 def _explain(library: Library, budget: int, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from orgbrief.budget import clip, size, take_while_room
+from orgbrief.budget import clip, counted, size, take_while_room
 from orgbrief.errors import RefusedError
 from orgbrief.pages.links import LinkResolver
 from orgbrief.pages.page import Card
@@ -43,8 +43,9 @@ class FolderTree:
             raise RefusedError("missing", f"There is nothing at offset {offset}.")
         has_more = any(islice(self._entries(folder, notices, today), offset + len(shown), None))
         count = self.counts[folder]
-        lines = [f"{as_text(folder or 'org')}/: {_pages(count)}", *(line for _, _, line in shown)]
-        lines += [f"[Go on with offset={offset + len(shown)}.]"] * has_more
+        lines = [f"{as_text(folder or 'org')}/: {counted(count, 'page')}", *(line for _, _, line in shown)]
+        if has_more:
+            lines.append(f"[Go on with offset={offset + len(shown)}.]")
         data: dict[str, Any] = {"folder": folder, "page_count": count}
         for kind in ("folders", "pages", "notices"):
             data[kind] = [item for its_kind, item, _ in shown if its_kind == kind]
@@ -53,11 +54,15 @@ class FolderTree:
     def _entries(self, folder: str, notices: dict[str, str], today: str) -> Iterator[_Entry]:
         for path, count in self.counts.items():
             if path and _parent(path) == folder:
-                yield "folders", {"path": path, "page_count": count}, f"{as_text(path)}/ ({_pages(count)})"
+                yield (
+                    "folders",
+                    {"path": path, "page_count": count},
+                    f"{as_text(path)}/ ({counted(count, 'page')})",
+                )
         for card in self._pages.get(folder, ()):
             about = clip(card.description or card.opening, _DESCRIPTION_BYTES)
             item = card_data(card, today) | {"description": about}
-            yield "pages", item, card_line(card, today) + f": {about}" * bool(about)
+            yield "pages", item, card_line(card, today) + (f": {about}" if about else "")
         # A folder with only withheld pages is not named, so its notices show in the one above.
         here = {
             notice
@@ -74,10 +79,6 @@ def card_line(card: Card, today: str) -> str:
 
 def card_data(card: Card, today: str) -> dict[str, Any]:
     return {"path": card.path, "title": card.title, "marks": card.marks(today).strip()}
-
-
-def _pages(count: int) -> str:
-    return f"{count} page{'s' * (count != 1)}"
 
 
 def _parent(path: str) -> str:

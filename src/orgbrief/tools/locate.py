@@ -14,13 +14,13 @@ from orgbrief.sources.listing import Listing
 
 def find_page(listing: Listing, spelled: str) -> str | None:
     """Takes any letter case, no suffix, a leading `org/`, or a folder for its index page."""
-    readings = _readings(listing.root, spelled)
-    for path in readings:
+    possible = _possible_paths(listing.root, spelled)
+    for path in possible:
         if path in listing.pages:
             return path
         if path in listing.skipped:
             raise unreadable(path, listing.skipped[path])
-    keys = [_folded(without_suffix(path)) for path in readings]
+    keys = [_folded(without_suffix(path)) for path in possible]
     for is_folder in (False, True):
         pages = filter(is_index, listing.pages) if is_folder else listing.pages
         matches = [
@@ -36,7 +36,7 @@ def find_page(listing: Listing, spelled: str) -> str | None:
 
 def find_folder(root: str, folders: Iterable[str], spelled: str) -> str | None:
     known = list(folders)
-    for path in _readings(root, spelled):
+    for path in _possible_paths(root, spelled):
         if matches := [folder for folder in known if _folded(folder) == _folded(path)]:
             return path if path in matches else matches[0]
     _must_be_inside(root, spelled)
@@ -68,20 +68,20 @@ def shown(spelled: str) -> str:
     return as_text(clip(spelled.encode(errors="replace").decode(), 200))
 
 
-def _readings(root: str, spelled: str) -> list[str]:
+def _possible_paths(root: str, spelled: str) -> list[str]:
     """Paths relative to `root` that may be meant. They are only ever looked up, never opened."""
     if "\0" in spelled or len(spelled) > 4096:
         raise RefusedError("malformed", "That is not a path.")
     plain = spelled.strip().replace("\\", "/")
-    places = [os.path.join(root, path) for path in (spelled, plain, plain.lstrip("/"))]
+    files = [os.path.join(root, path) for path in (spelled, plain, plain.lstrip("/"))]
     if (rest := plain.removeprefix("./")).partition("/")[0] == "org":
-        places.append(os.path.join(root, rest.partition("/")[2]))
-    places += [os.path.realpath(place) for place in places]
+        files.append(os.path.join(root, rest.partition("/")[2]))
+    files += [os.path.realpath(file) for file in files]
     start = os.path.join(root, "")
     inside = [
-        place for place in (os.path.join(os.path.normpath(p), "") for p in places) if place.startswith(start)
+        file for file in (os.path.join(os.path.normpath(p), "") for p in files) if file.startswith(start)
     ]
-    return list(dict.fromkeys(place[len(start) : -1].replace(os.sep, "/") for place in inside))
+    return list(dict.fromkeys(file[len(start) : -1].replace(os.sep, "/") for file in inside))
 
 
 def _must_be_inside(root: str, spelled: str) -> None:
