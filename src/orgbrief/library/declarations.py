@@ -1,0 +1,133 @@
+"""Which files and commands a page says that it governs, and whether it is required."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from orgbrief.pages.page import Finding
+from orgbrief.pages.spelling import folded
+
+if TYPE_CHECKING:
+    from orgbrief.library.catalog import Catalog
+    from orgbrief.library.view import View
+
+_GLOB_KEYS = ("applies_to", "appliesto", "apply_to", "applyto", "paths", "globs")
+_KEYS = frozenset((*_GLOB_KEYS, "commands", "required"))
+_YES, _NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0", "", "null", "~")
+# Claude Code's permission rules are written Bash(git commit:*).
+_COMMAND = re.compile(r"(?:\$ +)?(?:bash\((?P<rule>.*)\)|(?P<plain>.*))", re.DOTALL)
+_KIND = "declaration"
+
+Values = Mapping[str, Sequence[str]]
+
+
+class Declaration(NamedTuple):
+    path: str
+    patterns: tuple[str, ...]
+    """Its globs, as `globs.matches` takes them."""
+    commands: tuple[tuple[str, ...], ...]
+    """Each as its words, such as ("git", "commit")."""
+    required: bool
+
+    @property
+    def belongs_in_brief(self) -> bool:
+        """Also where none of its globs can match: a required page must arrive somehow."""
+        return self.required and not (self.patterns or self.commands)
+
+
+class Declarations(NamedTuple):
+    pages: list[Declaration]
+    """Of the visible pages that declare anything, by path."""
+    faults: list[Finding]
+
+    def required_in_brief(self) -> list[str]:
+        return [page.path for page in self.pages if page.belongs_in_brief]
+
+
+def declarations(view: View) -> Declarations:
+    """What the pages' headers say, with what the `[[pages]]` tables of the settings add."""
+    stated = dict(view.derived(_stated_in_headers))
+    faults = []
+    for table in getattr(view.settings, "declarations", ()):
+        paths = _pages_named(table["path"], view.catalog)
+        if not paths:
+            faults.append(Finding(table["path"], _KIND, "[[pages]] names it, but no such page is served"))
+        for path in paths:
+            stated[path] = _with_table(stated.get(path, {}), table)
+    pages = []
+    for path, values in sorted(stated.items()):
+        declaration, its_faults = read_declaration(path, values)
+        faults += its_faults
+        if declaration.patterns or declaration.commands or declaration.required:
+            pages.append(declaration)
+    return Declarations(pages, faults)
+
+
+def read_declaration(path: str, values: Values) -> tuple[Declaration, list[Finding]]:
+    """`values` is a page's header. A glob that cannot match is reported, and the others still count."""
+    patterns, faults = _patterns(values)
+    commands = [words for value in values.get("commands", ()) for words in _commands(value)]
+    answers = [folded(value) for value in values.get("required", ())]
+    faults += [f"required: {answer[:40]} is neither true nor false" for answer in answers if _unclear(answer)]
+    required = any(answer in _YES for answer in answers)
+    declaration = Declaration(path, tuple(patterns), tuple(commands), required)
+    return declaration, [Finding(path, _KIND, fault) for fault in faults]
+
+
+def _unclear(answer: str) -> bool:
+    return answer not in _YES and answer not in _NO
+
+
+def _stated_in_headers(catalog: Catalog) -> dict[str, Values]:
+    return {path: header for path, header in catalog.headers().items() if not _KEYS.isdisjoint(header)}
+
+
+def _pages_named(name: str, catalog: Catalog) -> list[str]:
+    """A table's `path` is one page, or a folder or glob of them."""
+    served = catalog.versions()
+    if name in served:
+        return [name]
+    patterns, _ = _patterns({"paths": [name]})
+    if not patterns:
+        return []
+    from orgbrief.library.globs import matches
+
+    return [path for path in served if matches(patterns, path)]
+
+
+def _with_table(values: Values, table: Mapping[str, Any]) -> Values:
+    added = {key: [*values.get(key, ()), *(table.get(key) or ())] for key in ("applies_to", "commands")}
+    if table.get("required"):
+        added["required"] = ["true"]
+    return {**values, **added}
+
+
+def _patterns(values: Values) -> tuple[list[str], list[str]]:
+    """The patterns, and a fault for each glob that cannot match."""
+    written = [(key, value) for key in _GLOB_KEYS for value in values.get(key, ()) if value not in _NO]
+    if not written:
+        return [], []
+    from orgbrief.library import globs  # most handbooks declare none, and pathspec is slow to load
+
+    patterns, faults = [], []
+    for key, value in written:
+        for glob in globs.split_globs(value):
+            try:
+                patterns += globs.patterns_of(glob)
+            except globs.GlobError as error:
+                faults.append(f"{key}: {glob[:80]} cannot match: {error}")
+    if patterns and all(pattern.startswith("!") for pattern in patterns):
+        return [], [*faults, f"{written[0][0]}: it only leaves files out; put ** before the globs with !"]
+    return patterns, faults
+
+
+def _commands(value: str) -> list[tuple[str, ...]]:
+    commands = []
+    for written in re.split(r"[,\n]", folded(value)):
+        if found := _COMMAND.fullmatch(written.strip().strip("\"'`")):
+            words = (found["rule"] or found["plain"] or "").removesuffix(":*").split()
+            if words and words[0] not in _NO:
+                commands.append((words[0].rpartition("/")[2], *(word for word in words[1:] if word != "*")))
+    return commands
