@@ -1,5 +1,6 @@
 """Chooses the passages that come with a prompt: relevant, and not in the context already."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from orgbrief import limits
@@ -21,6 +22,9 @@ _PATIENCE_SECONDS = 1.0
 # When the likely answers are in the context already, what is left over is not worth its bytes.
 _LEAST_NEW_CHANCE = 0.05
 
+Earlier = Sequence[str] | Callable[[], Sequence[str]]
+"""The prompt before this one, or several with the oldest first; or a way to get them when needed."""
+
 
 class PromptPassages(NamedTuple):
     text: str
@@ -28,7 +32,9 @@ class PromptPassages(NamedTuple):
     messages: list[str]
 
 
-def passages_for_prompt(library: Library, session_id: str, prompt: str) -> PromptPassages:
+def passages_for_prompt(
+    library: Library, session_id: str, prompt: str, previous: Earlier = ()
+) -> PromptPassages:
     """With no `session_id`, nothing can be known to be in the context."""
     session = Session(session_id) if session_id else None
 

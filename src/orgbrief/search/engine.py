@@ -14,22 +14,18 @@ from orgbrief.search.embedding import model_files
 from orgbrief.search.embedding.model_files import ModelError
 from orgbrief.search.index.indexer import Indexer, Progress
 from orgbrief.search.index.languages import ENGLISH, language_of
-from orgbrief.search.index.store import SCHEMA, Indexed, Store, Totals
+from orgbrief.search.index.store import SCHEMA, Store, Totals
 from orgbrief.search.index.terms import words
 from orgbrief.search.query.keywords import Keywords
 from orgbrief.search.query.passages import MarksOf, Passage, pack, passages_of
-from orgbrief.search.query.ranking import Candidate, ranked
+from orgbrief.search.query.retrieval import TEXTS_EMBEDDED_IN_PASSING, Found, Retrieval
 
 if TYPE_CHECKING:
-    from orgbrief.search.embedding.model import Floats
-    from orgbrief.search.embedding.nearness import Meaning, Nearness
     from orgbrief.search.embedding.vectors import Vectors
 
 _QUERY_CHARACTERS = 2_000
-# A search embeds this much of what has changed. The rest is left to the background.
-_TEXTS_EMBEDDED_IN_PASSING, _PAGES_SIGNED_IN_PASSING = 8, 300
+_PAGES_SIGNED_IN_PASSING = 300
 _LEAST_SHARE_EMBEDDED = 0.7
-_LEAST_COSINE = 0.2
 
 READY, MISSING, OFF, NOT_NEEDED = "ready", "missing", "off", "not needed"
 
@@ -39,13 +35,6 @@ class State(NamedTuple):
     language: str
     passages: int
     pages_to_embed: int
-
-
-class Found(NamedTuple):
-    candidates: list[Candidate]
-    keywords: Keywords
-    vector: Floats | None = None
-    """The query's, where the model was used."""
 
 
 class Searcher:
@@ -73,7 +62,10 @@ class Searcher:
             try:
                 if store.totals() == totals:  # else another process has moved the index meanwhile
                     pages = None if within is None else store.page_ids(within)
-                    return self._find(store, totals, vectors, query, 20 + budget // 200, pages)
+                    retrieval = Retrieval(store, Keywords(store, totals, query), 20 + budget // 200, pages)
+                    found = retrieval.found(query, vectors, "minilm")
+                    self.wants_indexing |= retrieval.lacks_vectors
+                    return found
             finally:
                 store.database.rollback()
 
@@ -97,56 +89,6 @@ class Searcher:
         unsigned = len(store.unsigned_pages()) if model in (READY, MISSING) else 0
         return State(model, totals.language, totals.chunks, unsigned)
 
-    def _find(
-        self,
-        store: Store,
-        totals: Totals,
-        vectors: Vectors | None,
-        query: str,
-        count: int,
-        pages: list[int] | None,
-    ) -> Found:
-        keywords = Keywords(store, totals, query)
-        if vectors:
-            from orgbrief.search.embedding.nearness import Meaning
-
-            try:
-                meaning = Meaning(query, keywords.weight_of)
-                if near := self._by_meaning(store, vectors, keywords, meaning, count, pages):
-                    chunks, nearness = near
-                    is_near = bool(keywords.words) or max(row.chunk for row in nearness) >= _LEAST_COSINE
-                    return Found(
-                        ranked(chunks, keywords, nearness) if is_near else [], keywords, meaning.vector
-                    )
-            except ModelError:
-                self.wants_indexing = True
-        return Found(ranked(store.chunks(keywords.best_chunks(2 * count, pages)), keywords, None), keywords)
-
-    def _by_meaning(
-        self,
-        store: Store,
-        vectors: Vectors,
-        keywords: Keywords,
-        meaning: Meaning,
-        count: int,
-        pages: list[int] | None,
-    ) -> tuple[list[Indexed], list[Nearness]] | None:
-        from orgbrief.search.embedding.vectors import texts_of
-
-        ids = [*keywords.best_chunks(count * 2 // 3, pages), *meaning.nearest(*vectors.signs(), count, pages)]
-        chunks = sorted(store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
-        texts = texts_of(chunks)
-        stored = vectors.stored(texts)
-        # A page too new for its vectors still competes, with the chunks that its keywords favour.
-        if lacking := [chunk.key for chunk in chunks if chunk.key not in stored]:
-            self.wants_indexing = True
-            if len(lacking) > count:
-                return None
-            vectors.embed({key: texts[key] for key in lacking[:_TEXTS_EMBEDDED_IN_PASSING]})
-            stored |= vectors.stored(lacking)
-            chunks = [chunk for chunk in chunks if chunk.key in stored]
-        return (chunks, meaning.of_sentences(chunks, stored)) if chunks else None
-
     def _vectors_for(self, query: str, store: Store, totals: Totals) -> Vectors | None:
         """None where keywords must serve."""
         model = self._model_state(totals)
@@ -156,7 +98,7 @@ class Searcher:
         try:
             vectors = self._vectors(store)
             if store.unsigned_pages():
-                vectors.catch_up(_PAGES_SIGNED_IN_PASSING, _TEXTS_EMBEDDED_IN_PASSING)
+                vectors.catch_up(_PAGES_SIGNED_IN_PASSING, TEXTS_EMBEDDED_IN_PASSING)
         except (ModelError, ImportError):
             self.wants_indexing = True
             return None

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store, Totals
 from orgbrief.search.index.terms import analyser_for, fragment_token, fragments
@@ -16,16 +15,6 @@ _K1, _B = 1.2, 0.75
 
 Needles = Sequence[tuple[str, float]]
 """What to look for in a string of terms, and the worth of each."""
-
-
-class ChunkMatch(NamedTuple):
-    words: float
-    fragments: float
-    pairs: float
-    heading: float
-    about: float
-    asks: float
-    ask_fragments: float
 
 
 class Keywords:
@@ -93,31 +82,34 @@ class Keywords:
         best = max([*scores.values(), 1.0])
         return {page: score / best for page, score in scores.items()}
 
-    def of_chunk(self, chunk: Indexed) -> ChunkMatch:
+    def of_chunk(self, chunk: Indexed) -> dict[str, float]:
         text = chunk.context_terms + chunk.terms
         damping = _K1 * (1 - _B + _B * len(text) * self.totals.chunks / self.totals.length)
-        return ChunkMatch(
-            words=_bm25(self.words, text, damping),
-            fragments=_bm25(self._fragments, text, damping),
-            pairs=present(self._pairs, text),
-            heading=present(self.words, chunk.context_terms),
-            about=present(self.words, chunk.about),
-            asks=present(self.words, chunk.ask_terms),
-            ask_fragments=present(self._fragments, chunk.ask_terms),
-        )
+        return {
+            "words": _bm25(self.words, text, damping),
+            "fragments": _bm25(self._fragments, text, damping),
+            "pairs": present(self._pairs, text),
+            "heading": present(self.words, chunk.context_terms),
+            "about": present(self.words, chunk.about),
+            "asks": present(self.words, chunk.ask_terms),
+            "ask_fragments": present(self._fragments, chunk.ask_terms),
+        }
 
     def coverage(self, chunk: Indexed) -> float:
         """The share of the query that the chunk has, with rare terms counting most."""
         terms = chunk.about + chunk.context_terms + chunk.terms + chunk.ask_terms
         return present(self.words, terms) * self._scale / self.mass
 
-    def of_sentences(self, chunk: Indexed) -> list[tuple[float, float]]:
+    def of_sentences(self, chunk: Indexed) -> list[dict[str, float]]:
         """For each sentence, the worth of the words and of the fragments that it has."""
         words, parts = (
             [needle for needle in needles if needle[0] in chunk.terms]
             for needles in (self.words, self._fragments)
         )
-        return [(present(words, terms), present(parts, terms)) for terms in chunk.terms.split("\n")]
+        return [
+            {"sentence_words": present(words, terms), "sentence_fragments": present(parts, terms)}
+            for terms in chunk.terms.split("\n")
+        ]
 
 
 def present(needles: Needles, terms: str) -> float:

@@ -1,0 +1,40 @@
+"""What each signal counts for, with keywords alone and beside each model.
+
+The numbers are in search/fitted/, where benchmarks/fit_weights.py and fit_floor.py write them.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+KEYWORDS = "keywords"
+"""In place of a model's name, where none is used."""
+
+Signals = Mapping[str, float]
+
+
+class Weights(NamedTuple):
+    ranking: Signals
+    floor: Signals
+
+
+def weights_file(model: str) -> str:
+    return os.path.join(os.path.dirname(os.path.dirname(__file__)), "fitted", f"{model}.json")
+
+
+@cache
+def weights_of(model: str) -> Weights:
+    with open(weights_file(model), encoding="utf-8") as file:
+        return Weights(**json.load(file))
+
+
+def weigh(signals: Signals, weights: Signals) -> float:
+    return sum([weights[name] * value for name, value in signals.items()])
+
+
+def require_same_names(signals: Iterable[str], weights: Signals) -> None:
+    """A weight with no signal would otherwise count for nothing, and nobody would know."""
+    if unmatched := weights.keys() ^ set(signals):
+        raise ValueError(f"signals and weights differ in {', '.join(sorted(unmatched))}: fit them again")

@@ -1,0 +1,79 @@
+"""Each signal measures what its name says, and meets the weight of that name."""
+
+import math
+
+import pytest
+
+from orgbrief.search.engine import Searcher
+from orgbrief.search.query.ranking import ranked
+from orgbrief.search.query.relevance import floor_signals
+from orgbrief.search.query.weights import weights_of
+
+from samples import generated
+
+PAGES = generated(6) | {
+    "boats.md": "---\nkeywords: [marina]\n---\n# Boats\n\n## Storage\n\n"
+    "Every red kayak stays indoors at night. Paddles hang on the wall beside the door.\n\n"
+    "```\nunlock shed\n```\n"
+}
+MATCHES = {"words", "pairs", "heading", "about", "asks", "sentence_words"}
+
+
+@pytest.fixture
+def find(make_library):
+    library = make_library(PAGES)
+    return lambda query: library.call(lambda view: Searcher(view).find(query, 2000))
+
+
+def signals_of(found, opening):
+    return next(each.signals for each in found.candidates if each.sentence.text.startswith(opening))
+
+
+@pytest.mark.parametrize(
+    ("query", "raised"),
+    [
+        ("kayak", {"words", "sentence_words"}),
+        ("red kayak", {"words", "sentence_words", "pairs"}),
+        ("paddles", {"words"}),
+        ("storage", {"words", "heading"}),
+        ("marina paddles", {"words", "about"}),
+    ],
+)
+def test_a_match_raises_only_the_signals_of_its_place(find, query, raised):
+    signals = signals_of(find(query), "Every red")
+    assert {name for name in MATCHES if signals[name]} == raised
+
+
+def test_signals_of_shape(find):
+    first, second, code = (signals_of(find("kayak"), opening) for opening in ("Every", "Paddles", "unlock"))
+    assert [each["opens_section"] for each in (first, second, code)] == [True, False, False]
+    assert [each["is_code"] for each in (first, second, code)] == [False, False, True]
+    assert (code["length"], code["page_size"]) == (math.log(len("unlock shed")), 0)
+    assert 0 < code["page"] <= 1
+
+
+def test_score_is_each_signal_times_the_weight_of_its_name(find):
+    weights, candidates = weights_of("keywords").ranking, find("red kayak storage marina").candidates
+    assert len(candidates) >= 3
+    for candidate in candidates:
+        assert candidate.score == pytest.approx(
+            sum(weights[name] * candidate.signals[name] for name in weights)
+        )
+
+
+def test_floor_signals(find):
+    found = find("kayak zeppelin")
+    signals = floor_signals(found, 0)
+    assert signals["best_score"] == found.candidates[0].score
+    assert signals["terms"] == math.log(3) and signals["folder_size"] == math.log(20)
+    assert signals["unknown_terms"] == pytest.approx(math.log(20) / 12)
+    assert 0.3 < signals["coverage"] < 0.5
+
+
+def test_signal_without_a_weight_or_weight_without_a_signal_is_an_error(find):
+    candidates, weights = find("kayak").candidates, dict(weights_of("keywords").ranking)
+    with pytest.raises(ValueError, match="novelty"):
+        ranked(candidates, weights | {"novelty": 1})
+    del weights["pairs"]
+    with pytest.raises(ValueError, match="pairs"):
+        ranked(candidates, weights)
