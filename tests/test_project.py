@@ -14,7 +14,8 @@ import pytest
 from orgbrief.commands import COMMANDS
 from orgbrief.enrichment.protocol import NotesAnswer
 from orgbrief.onboarding.profile import QUESTIONS
-from orgbrief.settings.schema import UserSettings, validated
+from orgbrief.settings.schema import UserSettings
+from orgbrief.settings.validation import validated
 
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import REPOSITORY, copy_plugin
@@ -27,8 +28,10 @@ LAYERS = [
     "settings",
     "sources",
     "library",
+    "corrections",
     "brief",
     "search",
+    "rules",
     "tools onboarding enrichment",
     "context",
     "hosts",

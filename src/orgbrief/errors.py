@@ -22,6 +22,23 @@ class BusyError(OrgbriefError):
     """There is more to prepare than an impatient caller can wait for."""
 
 
+class Problem:
+    """Something in a set-up that the user should know, and that stops nothing else."""
+
+    def __init__(self, subject: str, message: str, remedy: str = "", *, is_fault: bool = True) -> None:
+        self.subject = subject
+        self.message = message
+        self.remedy = remedy
+        self.is_fault = is_fault
+        """False for what will pass by itself, such as a first fetch that is under way."""
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.message}. {self.remedy}".strip()
+
+    def __repr__(self) -> str:
+        return f"Problem({str(self)!r})"
+
+
 def describe(error: BaseException) -> str:
     """One line for a person, whatever went wrong."""
     if isinstance(error, OrgbriefError):

@@ -3,15 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from orgbrief import limits
 from orgbrief.errors import OrgbriefError
 from orgbrief.library.library import open_library
 from orgbrief.runtime import user_folders
-from orgbrief.runtime.files import read_optional_text, write_atomically
-from orgbrief.settings.schema import setting_name, validated
+from orgbrief.settings.editing import edited, key_in
 from orgbrief.sources.listing import Listing
 
 
@@ -37,16 +32,8 @@ def run(options: Namespace) -> None:
 
 
 def _store(folder: str | None) -> None:
-    """The user's other settings and comments stay."""
-    path = user_folders.user_settings_file()
-    try:
-        settings = tomlkit.parse(read_optional_text(path, limits.SETTINGS_BYTES))
-    except TOMLKitError as error:
-        raise OrgbriefError(f"{path}: it is not valid TOML: {error}") from None
-    key = next((key for key in settings if setting_name(key) == "org"), "org")
-    if folder:
-        settings[key] = folder
-    else:
-        settings.pop(key, None)
-    validated(path, settings.as_string(), is_team=False)
-    write_atomically(path, settings.as_string().encode())
+    with edited(user_folders.user_settings_file(), is_team=False) as settings:
+        if folder:
+            settings[key_in(settings, "org")] = folder
+        else:
+            settings.pop(key_in(settings, "org"), None)

@@ -63,8 +63,8 @@ class Agent:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.05)
-            if sum(path.stat().st_size for path in outputs) > limits.GIVEN_BYTES:
-                raise OrgbriefError(f"the agent printed more than {limits.GIVEN_BYTES:,} bytes")
+            if sum(path.stat().st_size for path in outputs) > limits.INPUT_BYTES:
+                raise OrgbriefError(f"the agent printed more than {limits.INPUT_BYTES:,} bytes")
             if process.returncode is not None:
                 return process.returncode
             if self._stopped.is_set() or time.monotonic() > deadline:

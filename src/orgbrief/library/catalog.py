@@ -87,6 +87,12 @@ class Catalog:
             asks.setdefault(section["heading"], []).extend(section["asks"])
         return asks
 
+    def count_mentions(self, word: str, at_most: int) -> int:
+        """How many visible pages have `word`, in any ASCII letter case. It stops at `at_most`."""
+        query = "SELECT count(*) FROM (SELECT 1 FROM bodies WHERE fields LIKE ? LIMIT ?)"
+        count: int = self._database.execute(query, [f"%{word}%", at_most]).fetchone()[0]
+        return count
+
     def withheld(self) -> dict[str, str]:
         """Reasons by path. For the folder's owner alone: no exit may name these pages."""
         return dict(self._database.execute("SELECT path, withheld FROM files WHERE withheld NOTNULL"))

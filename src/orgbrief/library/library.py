@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from orgbrief import __version__
 from orgbrief.errors import NoOrgError
 from orgbrief.library.view import View
 from orgbrief.runtime.background import Job, own_command
+from orgbrief.runtime.code import fingerprint
 from orgbrief.runtime.digest import digest_of
 from orgbrief.settings.values import Settings, team_values, user_values
 from orgbrief.sources import first_folder
@@ -36,7 +36,7 @@ class Library:
         """How the brief names the folder."""
         self.displaced = ""
         """The user's own folder, if the repository's is used in its place."""
-        self.key = digest_of(__version__, self.root, self.settings.withheld_types, self.settings.scopes)
+        self.key = digest_of(fingerprint(), self.root, self.settings.withheld_types, self.settings.scopes)
         self.is_scratch = scratch
         self.indexing = Job(f"indexing-{self.key}")
         self.derived: dict[object, tuple[str, Any]] = {}

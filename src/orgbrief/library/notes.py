@@ -18,6 +18,10 @@ Line = Annotated[str, AfterValidator(lambda text: " ".join(mask_secrets(text).sp
 class SectionNotes(BaseModel):
     heading: Line
     asks: list[Line] = []
+    files: list[Line] = []
+    """Globs of the files whose writing the section governs."""
+    commands: list[Line] = []
+    """The shell commands that it governs, such as `git commit`."""
 
 
 class Notes(BaseModel):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import marshal
 import os
 
-from orgbrief import __version__
 from orgbrief.runtime import paths
+from orgbrief.runtime.code import fingerprint
 from orgbrief.runtime.digest import digest
 from orgbrief.runtime.files import write_atomically
 
@@ -25,21 +25,32 @@ def recall(name: str, key: object) -> Any:
             checksum, _, data = file.read().partition(b"\n")
         if checksum != digest(data).encode():
             return None
-        version, kept_for, value = marshal.loads(data)
+        code, kept_for, value = marshal.loads(data)
     except (OSError, ValueError):
         return None
-    return value if (version, kept_for) == (__version__, key) else None
+    return value if (code, kept_for) == (fingerprint(), key) else None
 
 
 def keep(name: str, key: Any, value: Any) -> bool:
     """Returns False where the cache cannot be written."""
-    data = marshal.dumps((__version__, key, value))
+    data = marshal.dumps((fingerprint(), key, value))
     try:
         path = os.path.join(paths.made_in_cache("memos"), name)
         write_atomically(path, digest(data).encode() + b"\n" + data, durable=False)
     except OSError:
         return False
     return True
+
+
+def forget(prefix: str) -> None:
+    """Removes every value whose name starts so."""
+    from contextlib import suppress
+
+    with suppress(OSError):
+        for entry in os.scandir(os.path.join(paths.cache_folder(), "memos")):
+            if entry.name.startswith(prefix):
+                with suppress(OSError):
+                    os.unlink(entry.path)
 
 
 def remembered(name: str, key: object, compute: Callable[[], T]) -> T:

@@ -12,9 +12,9 @@ from orgbrief.errors import OrgbriefError
 def read_input(path: str) -> str:
     """The text of a file, a pipe, or stdin for "-"."""
     with open(path, "rb") if path != "-" else sys.stdin.buffer as source:
-        data = source.read(limits.GIVEN_BYTES + 1)
-    if len(data) > limits.GIVEN_BYTES:
-        raise OrgbriefError(f"{path}: it is larger than the limit of {limits.GIVEN_BYTES:,} bytes")
+        data = source.read(limits.INPUT_BYTES + 1)
+    if len(data) > limits.INPUT_BYTES:
+        raise OrgbriefError(f"{path}: it is larger than the limit of {limits.INPUT_BYTES:,} bytes")
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:

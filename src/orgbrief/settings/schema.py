@@ -1,30 +1,126 @@
 """What a settings file may hold."""
 
-import difflib
 import os
-import tomllib
-from typing import Annotated, Any
+import posixpath
+import re
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from orgbrief import limits
-from orgbrief.errors import OrgbriefError
+from orgbrief.settings.addresses import parse_address
 
-_Words = Annotated[
-    list[str], BeforeValidator(lambda value: value.split(",") if type(value) is str else value)
-]
+ON_REQUEST = ("html", "docx", "pdf", "txt")
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+_REF = re.compile(r"(?!.*(?:\.\.|@\{))\w[^\s~^:?*\[\\]{0,200}")
 
 
-class TeamSettings(BaseModel):
-    """A repository is not trusted to name a path, a command or a model."""
+def _listed(value: object) -> object:
+    return value.split(",") if type(value) is str else value
 
+
+def _format_name(name: str) -> str:
+    name = name.strip().casefold().lstrip(".")
+    if name not in ON_REQUEST:
+        raise ValueError(f"use any of {', '.join(ON_REQUEST)}")
+    return name
+
+
+_Words = Annotated[list[str], BeforeValidator(_listed)]
+_Patterns = Annotated[list[str], BeforeValidator(lambda value: [value] if type(value) is str else value)]
+_Formats = Annotated[list[Annotated[str, AfterValidator(_format_name)]], BeforeValidator(_listed)]
+
+
+class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, defer_build=True)
 
+
+class SourceEntry(Table):
+    """One `[[sources]]` table."""
+
+    name: str = ""
+    git: str | None = None
+    path: Annotated[str, Field(min_length=1)] | None = None
+    folder: str | None = None
+    ref: str | None = None
+    formats: _Formats | None = None
+
+    @field_validator("git")
+    @classmethod
+    def _is_an_address(cls, address: str) -> str:
+        parse_address(address)
+        return address
+
+    @field_validator("ref")
+    @classmethod
+    def _is_a_ref(cls, ref: str) -> str:
+        if ref and not (_REF.fullmatch(ref) and ref.isprintable()):
+            raise ValueError("it must name a branch, a tag or a commit")
+        return ref
+
+    @field_validator("folder", "path")
+    @classmethod
+    def _is_printable(cls, path: str) -> str:
+        if not path.isprintable():
+            raise ValueError("it holds a control character")
+        return path
+
+    @field_validator("folder")
+    @classmethod
+    def _stays_inside(cls, folder: str) -> str:
+        folder = posixpath.normpath(folder.replace("\\", "/"))
+        if folder.split("/")[0] in ("", "..") or ":" in folder:
+            raise ValueError("it must be a folder inside the source, such as docs")
+        return "" if folder == "." else folder
+
+    @model_validator(mode="after")
+    def _names_one_place(self) -> Self:
+        place = self.git or self.path
+        if not place or (self.git and self.path):
+            raise ValueError("give either git or path")
+        if self.ref and not self.git:
+            raise ValueError("ref goes with git, not with path")
+        self.name = self.name or default_name(parse_address(place).path if self.git else place)
+        if not _NAME.fullmatch(self.name):
+            raise ValueError("its name must be up to 64 letters, digits, dots and dashes")
+        return self
+
+
+class PageEntry(Table):
+    """One `[[pages]]` table: what a page's own front matter could say."""
+
+    path: Annotated[str, Field(min_length=1)]
+    applies_to: _Patterns | None = None
+    commands: _Patterns | None = None
+    required: bool | None = None
+
+
+class TeamSettings(Table):
+    """A repository is not trusted to name a command or a model."""
+
     budget: Annotated[int, Field(ge=limits.SMALLEST_BRIEF_BYTES)] | None = None
+    formats: _Formats | None = None
     language: str | None = None
+    pages: list[dict[str, Any]] | None = None
+    passage_budget: Annotated[int, Field(ge=200)] | None = None
     passages: bool | None = None
     scope: _Words | None = None
+    sources: list[dict[str, Any]] | None = None
+    step_rules: bool | None = None
     withheld_types: _Words | None = None
+
+    @field_validator("pages", "sources", mode="before")
+    @classmethod
+    def _single_brackets_too(cls, tables: object) -> object:
+        return [tables] if isinstance(tables, dict) else tables
 
     @field_validator("language")
     @classmethod
@@ -37,6 +133,7 @@ class TeamSettings(BaseModel):
 
 
 class UserSettings(TeamSettings):
+    keep_searches: bool | None = None
     model: bool | None = None
     org: str | None = None
     repository_folders: bool | None = None
@@ -49,35 +146,7 @@ class UserSettings(TeamSettings):
         return path
 
 
-def validated(path: str, text: str, *, is_team: bool) -> dict[str, Any]:
-    """The values that the file sets. A fault names the file and the key."""
-    try:
-        table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OrgbriefError(f"{path}: it is not valid TOML: {error}") from None
-    values: dict[str, Any] = {}
-    for key, value in table.items():
-        if setting_name(key) in values:
-            raise OrgbriefError(f"{path}: {key}: it is set twice")
-        values[setting_name(key)] = value
-    schema = TeamSettings if is_team else UserSettings
-    try:
-        return schema.model_validate(values).model_dump(exclude_none=True)
-    except ValidationError as error:
-        faults = (
-            f"{fault['loc'][0]}: "
-            + (_unknown(str(fault["loc"][0]), schema) if fault["type"] == "extra_forbidden" else fault["msg"])
-            for fault in error.errors()[:5]
-        )
-        raise OrgbriefError(f"{path}: {'; '.join(faults)}") from None
-
-
-def setting_name(key: str) -> str:
-    return key.casefold().replace("-", "_")
-
-
-def _unknown(key: str, schema: type[BaseModel]) -> str:
-    if key in UserSettings.model_fields:
-        return "only the user's own settings may set this"
-    nearest = difflib.get_close_matches(key, schema.model_fields, 1) or schema.model_fields
-    return f"there is no such setting (try {', '.join(nearest)})"
+def default_name(place: str) -> str:
+    """The last part of a path or address, such as `handbook` for `acme/handbook.git`."""
+    parts = [part for part in re.split(r"[/\\]", place) if part not in ("", ".git")]
+    return re.sub(r"[^\w.-]+", "-", parts[-1].removesuffix(".git")).strip(".-")[:64] if parts else ""

@@ -16,42 +16,77 @@ if TYPE_CHECKING:
     from typing import Any
 
 TEAM_FILE = "orgbrief.toml"
+_ALWAYS_WITHHELD = "verdict"
 
 
 class Settings:
-    """Plain values. `settings_schema` validates a file whenever its text has changed."""
+    """Plain values. `validation` checks a file whenever its text has changed."""
 
     def __init__(self, user: dict[str, Any], team: dict[str, Any]) -> None:
-        given = team | user
+        merged = team | user
         self.org: str = user.get("org", "")
         self.repository_folders: bool = user.get("repository_folders", True)
         self.model: bool = user.get("model", True)
-        self.passages: bool = given.get("passages", True)
-        self.budget: int = min(given.get("budget", limits.BRIEF_BYTES), limits.HOST_BYTES)
+        self.keep_searches: bool = user.get("keep_searches", False)
+        self.passages: bool = merged.get("passages", True)
+        self.step_rules: bool = merged.get("step_rules", True)
+        self.budget: int = min(merged.get("budget", limits.BRIEF_BYTES), limits.HOST_BYTES)
+        self.passage_budget: int = min(merged.get("passage_budget", limits.PASSAGES_BYTES), limits.HOST_BYTES)
         self.language: str = (user | team).get("language", "")
-        scopes = os.environ.get("ORGBRIEF_SCOPE", "").strip() or ",".join(given.get("scope", ()))
-        self.scopes = tuple(sorted({scope.strip().casefold() for scope in scopes.split(",")} - {""}))
-        # Neither side can serve what the other withholds.
-        types = {*team.get("withheld_types", ()), *user.get("withheld_types", ())}
-        self.withheld_types = tuple(sorted(types)) if "withheld_types" in given else ("verdict",)
+        self.formats: tuple[str, ...] = tuple(user.get("formats", ()))
+        """The user's, which hold for every source. `Source.formats` has all that hold for one."""
+        self.declarations: list[dict[str, Any]] = [*user.get("pages", ()), *team.get("pages", ())]
+        """The `[[pages]]` tables. A library adds those of its other sources."""
+        self.scopes = scopes_of(
+            os.environ.get("ORGBRIEF_SCOPE", "").strip() or ",".join(merged.get("scope", ()))
+        )
+        # Nobody can serve what another withholds.
+        types = {_ALWAYS_WITHHELD, *team.get("withheld_types", ()), *user.get("withheld_types", ())}
+        self.withheld_types = tuple(sorted(types - {""}))
+
+
+def scopes_of(listed: str) -> tuple[str, ...]:
+    return tuple(sorted({scope.strip().casefold() for scope in listed.split(",")} - {""}))
 
 
 def user_values() -> dict[str, Any]:
     return _values(user_folders.user_settings_file(), is_team=False)
 
 
-def team_values(root: str) -> dict[str, Any]:
-    path = os.path.join(root, TEAM_FILE)
-    if os.path.islink(path) and not is_inside(path, root):
+def team_values(folder: str) -> dict[str, Any]:
+    path = os.path.join(folder, TEAM_FILE)
+    if os.path.islink(path) and not is_inside(path, folder):
         raise OrgbriefError(f"{path}: it links out of the folder; put the settings there themselves")
     return _values(path, is_team=True)
 
 
+def full_address(settings_file: str, public_address: str) -> str:
+    """A git source's address with its password, if it has one. That is never cached, so the file is read."""
+    from orgbrief.settings.addresses import parse_address
+    from orgbrief.settings.validation import validated
+
+    text = read_optional_text(settings_file, limits.SETTINGS_BYTES)
+    entries = validated(settings_file, text, is_team=True).get("sources", ())
+    addresses = (entry["git"] for entry in entries if "git" in entry)
+    return next((full for full in addresses if parse_address(full).public == public_address), public_address)
+
+
+def with_public_address(entry: dict[str, Any]) -> dict[str, Any]:
+    """The entry with `git` free of passwords, and with `local`: its folder, if it is on this machine."""
+    from orgbrief.settings.addresses import parse_address
+
+    if "git" not in entry:
+        return entry
+    address = parse_address(entry["git"])
+    return entry | {"git": address.public, "local": address.path if address.scheme == "file" else ""}
+
+
 def _values(path: str, *, is_team: bool) -> dict[str, Any]:
     def validate() -> dict[str, Any]:
-        from orgbrief.settings.schema import validated
+        from orgbrief.settings.validation import validated
 
-        return validated(path, text, is_team=is_team)
+        values = validated(path, text, is_team=is_team)
+        return values | {"sources": [*map(with_public_address, values.get("sources", ()))]}
 
     text = read_optional_text(path, limits.SETTINGS_BYTES)
-    return remembered(f"settings-{digest_of(path)}", text, validate) if text else {}
+    return remembered(f"settings-{digest_of(path)}", digest_of(text), validate) if text else {}

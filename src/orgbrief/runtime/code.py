@@ -1,0 +1,63 @@
+"""A fingerprint of the code that is running. A cache made by other code is never used."""
+
+import os
+import sys
+
+from orgbrief.runtime import paths
+from orgbrief.runtime.digest import digest, digest_of
+from orgbrief.runtime.files import write_atomically
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_known: list[str] = []
+
+
+def fingerprint() -> str:
+    """Of orgbrief's own files, and of the versions of the libraries that are installed beside its parser."""
+    if not _known:
+        _known.append(_remembered_fingerprint())
+    return _known[0]
+
+
+def _remembered_fingerprint() -> str:
+    """Reading all the code is too slow for a start, so it is done only when a file has changed."""
+    files, libraries = _own_files(_PACKAGE), _library_folder()
+    stamp = digest_of(files, libraries and os.stat(libraries).st_mtime_ns)
+    name = digest_of(_PACKAGE, libraries)
+    try:
+        with open(os.path.join(paths.cache_folder(), "code", name), "rb") as file:
+            kept_for, _, found = file.read().decode(errors="replace").partition(" ")
+        if kept_for == stamp and len(found) == len(stamp):
+            return found
+    except OSError:
+        pass  # not kept yet
+    found = _read_fingerprint([path for path, *_ in files], libraries)
+    try:
+        record = os.path.join(paths.made_in_cache("code"), name)
+        write_atomically(record, f"{stamp} {found}".encode(), durable=False)
+    except OSError:
+        return found  # a read-only cache only costs time
+    return found
+
+
+def _own_files(folder: str) -> list[tuple[str, int, int, int]]:
+    files = []
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            status = entry.stat()
+            files.append((entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        elif entry.name != "__pycache__":
+            files += _own_files(entry.path)
+    return files
+
+
+def _library_folder() -> str:
+    return next((folder for folder in sys.path if os.path.isdir(os.path.join(folder, "pyromark"))), "")
+
+
+def _read_fingerprint(files: list[str], libraries: str) -> str:
+    contents = []
+    for path in sorted(files):
+        with open(path, "rb") as file:
+            contents.append((path.removeprefix(_PACKAGE), digest(file.read())))
+    installed = sorted(os.listdir(libraries)) if libraries else []
+    return digest_of(contents, [name for name in installed if name.endswith(".dist-info")])
