@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from orgbrief.onboarding.profile import QUESTIONS, TITLES, Question
-from orgbrief.onboarding.quoting import quoted, unquoted
+from orgbrief.pages.escaping import quoted, unquoted
 from orgbrief.pages.formats.markdown import read_prose
 from orgbrief.pages.frontmatter import read_header
 from orgbrief.pages.order import FREE_CONTEXT
