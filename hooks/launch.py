@@ -16,11 +16,10 @@ if __name__ == "__main__":
     try:
         from orgbrief.runtime.paths import cache_folder
 
-        runtime = os.path.realpath(os.path.join(cache_folder(), "runtime"))
-        sys.pycache_prefix = os.path.join(runtime, "bytecode")
+        sys.pycache_prefix = os.path.join(cache_folder(), "runtime", "bytecode")
         sys.dont_write_bytecode = False
         from launcher.start import start
     except ImportError as error:
         sys.exit(f"orgbrief cannot start: {error}. Install the plugin again.")
 
-    start(runtime, sys.argv[1:])
+    start(sys.argv[1:])

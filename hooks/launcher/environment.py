@@ -3,21 +3,25 @@
 import _imp
 import os
 import sys
+import time
 import zlib
 
+from orgbrief.runtime.paths import cache_folder
+
+RUNTIME = os.path.realpath(os.path.join(cache_folder(), "runtime"))
+DAY = 24 * 3600
 _LOCKS = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "locks")
 
 
 class Stage:
     """The packages of one lock file, in a folder of their own."""
 
-    def __init__(self, runtime: str, name: str) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
         self.lock = os.path.join(_LOCKS, f"{name}.txt")
         with open(self.lock, "rb") as lock:
-            key = zlib.crc32(_platform().encode() + lock.read())
-        self.runtime = runtime
-        self.folder = os.path.join(runtime, f"{name}-{sys.implementation.cache_tag}-{key:08x}")
+            key = zlib.crc32(lock.read(), zlib.crc32(_platform().encode()))
+        self.folder = os.path.join(RUNTIME, f"{name}-{sys.implementation.cache_tag}-{key:08x}")
         self.packages = os.path.join(self.folder, "packages")
         # Emptied when an install is asked for, and filled if it fails.
         self.log = os.path.join(self.folder, "install.log")
@@ -25,24 +29,27 @@ class Stage:
     def is_ready(self) -> bool:
         return os.path.isdir(self.packages)
 
-    def add_to_path(self) -> None:
+    def last_failure(self) -> str:
+        try:
+            with open(self.log, encoding="utf-8") as log:
+                return log.readline().strip()
+        except OSError:
+            return ""
+
+    def add_to_path(self) -> bool:
+        """Returns whether this is the stage's first use today. Its folder is dated by its last use."""
         sys.path.append(self.packages)
-        if not self.is_ready():
-            self._keep_looking()
-        elif sys.platform == "win32":
+        if sys.platform == "win32":
             import site
 
             site.addsitedir(self.packages)  # pywin32 is found through a .pth file
-
-    def _keep_looking(self) -> None:
-        """Python gives up on a missing folder for good, but a running server needs the packages later."""
-        from importlib import machinery
-
-        sys.path_importer_cache[self.packages] = machinery.FileFinder(
-            self.packages,
-            (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-            (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
-        )
+        try:
+            if time.time() - os.stat(self.folder).st_mtime > DAY:
+                os.utime(self.folder)
+                return True
+        except OSError:
+            pass  # a read-only cache is not pruned either
+        return False
 
 
 def _platform() -> str:

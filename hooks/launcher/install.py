@@ -6,20 +6,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from launcher.environment import Stage
 from launcher.installers import InstallerError, fetch_packages
-from orgbrief.errors import OrgbriefError, describe
+from orgbrief.errors import describe
 
 
 def install(stage: Stage) -> int:
     """Returns an exit code. A failure's cause is the first line of the stage's log."""
     if stage.name == "model":
-        if not _model_is_wanted():
-            return 0
-        _lower_priority()
+        _lower_priority()  # it is the largest by far, and no brief waits for it
     log = Path(stage.log)
     with _locked(Path(stage.folder, "install.lock")):
         if stage.is_ready():
@@ -29,8 +27,7 @@ def install(stage: Stage) -> int:
         try:
             _build(stage)
         except InstallerError as error:
-            cause = f"the {stage.name} packages could not be installed: {error} See {log}"
-            log.write_text(f"{cause}\n\n{error.output}", encoding="utf-8")
+            log.write_text(f"{error} See {log}\n\n{error.output}", encoding="utf-8")
         except OSError as error:
             log.write_text(f"{describe(error)}\n", encoding="utf-8")
     return 0 if stage.is_ready() else 1
@@ -44,22 +41,13 @@ def _build(stage: Stage) -> None:
         fetch_packages(Path(stage.lock), Path(build)).rename(stage.packages)
 
 
-def _model_is_wanted() -> bool:
-    from orgbrief.settings.values import user_values
-
-    with suppress(OrgbriefError):
-        return bool(user_values().get("model", True))
-    return True
-
-
 def _lower_priority() -> None:
     if sys.platform == "win32":
         import ctypes
         from subprocess import IDLE_PRIORITY_CLASS
 
-        ctypes.windll.kernel32.SetPriorityClass(
-            ctypes.c_void_p(-1), IDLE_PRIORITY_CLASS
-        )  # -1 is this process
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, IDLE_PRIORITY_CLASS)
     else:
         os.nice(10)
 

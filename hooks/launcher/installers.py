@@ -9,12 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from launcher.which_python import NEWEST, OLDEST, is_too_new
+
 _EXACTLY_THE_LOCK = ["--require-hashes", "--no-deps", "--only-binary", ":all:"]
 # pip fetches one file at a time, and a host gives its MCP server 30 seconds.
 _PIPS_AT_ONCE = 4
 _INSTALLER_SETTING = re.compile(r"(PIP|UV)_|PYTHON|VIRTUAL_ENV|CONDA_PREFIX")
 # Of those, the ones that say where packages come from are kept, so that a company's mirror works.
 _SOURCE_SETTING = re.compile(r"INDEX|FIND_LINKS|CERT|TLS|PROXY|HOST|KEYRING|TIMEOUT|OFFLINE|CONFIG")
+# What pip prints when no wheel fits. It prints the same when it cannot reach the index.
+_NO_VERSION = re.compile(r"No matching distribution found")
+_OTHER_VERSIONS_EXIST = re.compile(r"satisfies the requirement ([\w.-]+==[\w.]+).*\(from versions: \d")
+_CONNECTION_FAULT = re.compile(r"Retrying|Could not fetch URL")
+_PYTHON_REMEDY = "Install Python {}.{} to {}.{}, or set ORGBRIEF_PYTHON to one.".format(*OLDEST, *NEWEST)
 
 
 class InstallerError(Exception):
@@ -91,4 +98,15 @@ def _run(command: list[str], build: Path) -> None:
     done = subprocess.run(command, cwd=build, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if done.returncode:
         output = done.stdout.decode(errors="replace")
-        raise InstallerError("check the network, any proxy and the free disk space.", output)
+        raise InstallerError(_cause(output), output)
+
+
+def _cause(output: str) -> str:
+    version = "{}.{}".format(*sys.version_info)
+    if _NO_VERSION.search(output) and not _CONNECTION_FAULT.search(output):
+        if lacking := _OTHER_VERSIONS_EXIST.search(output):
+            cause = f"the package index has no build of {lacking[1]} for Python {version} on this platform."
+            return f"{cause} {_PYTHON_REMEDY}"
+        if is_too_new():
+            return f"some have no build for Python {version} yet. {_PYTHON_REMEDY}"
+    return "check the network, any proxy and the free disk space."

@@ -1,35 +1,40 @@
-"""Removes the packages of other versions, once no host has used them for a while."""
+"""Drops what the launcher should no longer rely on: other versions' packages, and a second-best Python."""
 
 import os
+import shutil
 import time
+from contextlib import suppress
 
-from launcher.environment import Stage
+from launcher.environment import DAY, RUNTIME, Stage
+from launcher.which_python import is_too_new
+from orgbrief.runtime.packages import GROUPS
+from orgbrief.runtime.paths import cache_folder
 
-_DAY = 24 * 3600
 # Each host has its own copy of the plugin, and they may be at different versions.
 _DAYS_KEPT = 7
 
 
-def prune_daily(light: Stage, model: Stage) -> None:
-    """A stage's folder is dated by its last use, to the day."""
-    try:
-        if time.time() - os.stat(light.folder).st_mtime > _DAY:
-            for stage in (light, model):
-                if os.path.isdir(stage.folder):
-                    os.utime(stage.folder)
-            _remove_unused(light.runtime)
-    except OSError:
-        return  # a read-only cache can wait
+def forget_python_if_too_new() -> None:
+    """The next start then looks for a Python again, and finds a better one if it has been installed."""
+    if is_too_new():
+        with suppress(OSError):
+            os.unlink(os.path.join(cache_folder(), "python-command" if os.name == "nt" else "python"))
 
 
-def _remove_unused(runtime: str) -> None:
-    import shutil
+def prune_other_versions() -> None:
+    with suppress(OSError):
+        # A group that is seldom used stays for as long as its version of the plugin is in use.
+        for folder in (Stage(group).folder for group in GROUPS):
+            if os.path.isdir(folder):
+                os.utime(folder)
+        for entry in list(os.scandir(RUNTIME)):
+            if entry.name != "bytecode" and time.time() - entry.stat().st_mtime > _DAYS_KEPT * DAY:
+                _remove(entry.path)
 
-    for entry in list(os.scandir(runtime)):
-        if entry.name == "bytecode" or time.time() - entry.stat().st_mtime < _DAYS_KEPT * _DAY:
-            continue
-        # Renamed first, so that half-removed packages are never taken for ready.
-        doomed = f"{entry.path}~"
-        os.rename(entry.path, doomed)
-        shutil.rmtree(doomed, ignore_errors=True)
-        shutil.rmtree(os.path.join(runtime, "bytecode"), ignore_errors=True)
+
+def _remove(folder: str) -> None:
+    # Renamed first, so that half-removed packages are never taken for ready.
+    doomed = f"{folder}~"
+    os.rename(folder, doomed)
+    shutil.rmtree(doomed, ignore_errors=True)
+    shutil.rmtree(os.path.join(RUNTIME, "bytecode"), ignore_errors=True)

@@ -1,32 +1,32 @@
-"""Gets the packages that a command needs, then runs it in this process."""
+"""Gets the packages that every command needs, then runs the command in this process."""
 
 import os
 import sys
 
+import launcher.groups  # noqa: F401 - the product looks for this module when it needs more packages
 from launcher.environment import Stage
-from launcher.pruning import prune_daily
 
-_NEED_THE_MODEL = ("index", "bakeoff")
 # Under the manifests' timeouts: a host kills the install along with a hook that overruns.
 _SECONDS_A_SESSION_WAITS = 50
 
 
-def start(runtime: str, arguments: list[str]) -> None:
+def start(arguments: list[str]) -> None:
     if arguments[:1] == ["hook"] and os.environ.get("ORGBRIEF_NESTED"):
         return
     try:
-        light, model = Stage(runtime, "light"), Stage(runtime, "model")
-        light.add_to_path()
-        model.add_to_path()
         if arguments[:1] == ["--install"]:
             from launcher.install import install
 
-            sys.exit(install(light if arguments[1] == light.name else model))
+            sys.exit(install(Stage(arguments[1])))
+        light = Stage("light")
         if not light.is_ready():
-            _get_light(light, arguments)
-        if not model.is_ready():
-            _get_model(model, arguments)
-        prune_daily(light, model)
+            _install_light(light, arguments)
+        is_first_run_today = light.add_to_path()
+        if is_first_run_today:
+            from launcher.pruning import forget_python_if_too_new, prune_other_versions
+
+            forget_python_if_too_new()
+            prune_other_versions()
         from orgbrief.__main__ import main
 
         main()
@@ -38,26 +38,21 @@ def start(runtime: str, arguments: list[str]) -> None:
         sys.exit(report(error, arguments))
 
 
-def _get_light(light: Stage, arguments: list[str]) -> None:
+def _install_light(light: Stage, arguments: list[str]) -> None:
     from launcher import worker
-
-    if arguments[:1] != ["hook"]:
-        worker.wait_for(light, announce=True)
-    elif "session-start" in arguments:
-        worker.wait_for(light, seconds=_SECONDS_A_SESSION_WAITS)
-    else:
-        worker.start_if_due(light)
-        sys.exit(0)
-
-
-def _get_model(model: Stage, arguments: list[str]) -> None:
-    from launcher import worker
+    from launcher.pruning import forget_python_if_too_new
     from orgbrief.errors import OrgbriefError
 
-    if not arguments or arguments[0] not in _NEED_THE_MODEL or {"-h", "--help"} & set(arguments):
-        worker.start_if_due(model)
+    forget_python_if_too_new()
+    is_hook = arguments[:1] == ["hook"]
+    if is_hook and "session-start" not in arguments:
+        worker.start_if_due(light)
+        sys.exit(0)
+    if arguments[:1] == ["mcp"]:
+        worker.start_if_due(Stage("server"))  # both at once, since a host waits only 30 seconds
+    worker.wait_for(light, _SECONDS_A_SESSION_WAITS if is_hook else None)
+    if light.is_ready():
         return
-    try:
-        worker.wait_for(model, announce=True)
-    except OrgbriefError as error:
-        print(f"orgbrief: {error} Keywords serve meanwhile.", file=sys.stderr)
+    if failure := light.last_failure():
+        raise OrgbriefError(f"its packages could not be installed: {failure}")
+    raise OrgbriefError("its packages are still being installed. The next session will have them.")

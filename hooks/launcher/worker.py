@@ -6,15 +6,16 @@ import os
 import sys
 import time
 
-from launcher.environment import Stage
-from orgbrief.errors import OrgbriefError
+from launcher.environment import RUNTIME, Stage
 from orgbrief.runtime import paths
+from orgbrief.runtime.platforms import why_no_build
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
 
 _SECONDS_BETWEEN_TRIES = 30 * 60
+_SECONDS_OF_SILENCE = 1
 
 
 def start_if_due(stage: Stage) -> None:
@@ -23,30 +24,29 @@ def start_if_due(stage: Stage) -> None:
         return
     try:
         last_try = os.stat(stage.log).st_mtime if os.path.exists(stage.log) else 0
-        if abs(time.time() - last_try) > _SECONDS_BETWEEN_TRIES:
+        if abs(time.time() - last_try) > _SECONDS_BETWEEN_TRIES and not why_no_build(stage.name):
             _start(stage)
     except OSError:
         return
 
 
-def wait_for(stage: Stage, *, seconds: float | None = None, announce: bool = False) -> None:
+def wait_for(stage: Stage, seconds: float | None) -> None:
+    """Returns when the install has ended, well or badly, or after `seconds`."""
     import subprocess
 
+    if why_no_build(stage.name):
+        return
     worker = _start(stage)
     try:
-        try:
-            code = worker.wait(1)
-        except subprocess.TimeoutExpired:
-            if announce:
-                print(f"orgbrief: installing the {stage.name} packages, once…", file=sys.stderr)
-            code = worker.wait(seconds)
+        worker.wait(_SECONDS_OF_SILENCE if seconds is None else seconds)
     except subprocess.TimeoutExpired:
-        raise OrgbriefError(
-            "its packages are still being installed. The next session will have them."
-        ) from None
-    if code and not stage.is_ready():
-        with open(stage.log, encoding="utf-8") as log:
-            raise OrgbriefError(log.readline().strip() or "the install was interrupted. Try again.")
+        if seconds is not None:
+            return
+        print(f"orgbrief: installing the {stage.name} packages, once…", file=sys.stderr)
+        worker.wait()
+    if not stage.is_ready() and not stage.last_failure():
+        with open(stage.log, "w", encoding="utf-8") as log:
+            log.write("the install was interrupted. Try again.\n")
 
 
 def _start(stage: Stage) -> subprocess.Popen[bytes]:
@@ -63,7 +63,7 @@ def _start(stage: Stage) -> subprocess.Popen[bytes]:
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        cwd=stage.runtime,
+        cwd=RUNTIME,
         start_new_session=True,
         creationflags=flags,
     )

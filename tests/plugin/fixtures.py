@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from orgbrief.runtime.packages import GROUPS
+
 from plugin.kit import REPOSITORY, Machine, copy_plugin
 
 # From the example handbook.
@@ -17,7 +19,7 @@ def lender(tmp_path_factory):
     """One copy of the plugin and one runtime folder, so that bytecode is compiled once."""
     folder = tmp_path_factory.mktemp("shared")
     machine = Machine(copy_plugin(folder / "Two Words" / "orgbrief"), folder / "home", folder)
-    machine.lend_packages("light", "model")
+    machine.lend_packages("light", *GROUPS)
     return machine
 
 

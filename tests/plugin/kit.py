@@ -115,9 +115,9 @@ class Machine:
         return tool
 
     def stage_folder(self, name):
-        ask = "import sys; from launcher.environment import Stage; print(Stage(*sys.argv[1:]).folder, end='')"
-        command = [sys.executable, "-B", "-c", ask, self.runtime, name]
-        return Path(subprocess.check_output(command, cwd=self.plugin / "hooks", text=True))
+        ask = "import sys; from launcher.environment import Stage; print(Stage(sys.argv[1]).folder, end='')"
+        command = [sys.executable, "-B", "-c", ask, name]
+        return Path(self.run(command, cwd=self.plugin / "hooks", PYTHONPATH="../src").stdout)
 
     def lend_packages(self, *stages):
         """Stands the tests' own packages in for an install, so that nothing is downloaded."""

@@ -11,20 +11,25 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
 import pytest
 
 from plugin.kit import MANIFESTS, Machine, copy_plugin, files_in, notice_of, wait_until
 
 KILL_ROUNDS = int(os.environ.get("KILLS", "4"))
-# Stands in for the package: says which stages it can import, again for each further line of `mcp`'s input.
+# Stands in for the package: says which groups it can import, again for each further line of `mcp`'s input.
 MAIN = """
 import importlib.util, json, sys
+from orgbrief.runtime import packages
 
 def main():
+    if sys.argv[1] == "index":
+        try:
+            packages.require("model", seconds=float(sys.argv[2]) if sys.argv[2:] else None)
+        except packages.PackagesError as error:
+            print(error, file=sys.stderr)
     while True:
         import toy
-        model = bool(importlib.util.find_spec("toy_model"))
+        model = packages.request("model") and bool(importlib.util.find_spec("toy_model"))
         print(json.dumps({"light": toy.LAST, "model": model}), flush=True)
         if sys.argv[1] != "mcp" or not sys.stdin.readline():
             sys.exit(0)
@@ -56,12 +61,8 @@ def toy(tmp_path, home, project):
     # Importing `toy` needs every one of its files, so half an install cannot pass for a whole.
     parts = {f"part{number}.py": "" for number in range(200)}
     parts["__init__.py"] = "for LAST in range(200): __import__(f'toy.part{LAST}')"
-    # The launcher reads the user's settings before it fetches the model's packages.
-    folders = {path.name: path.read_bytes() for path in Path(platformdirs.__file__).parent.glob("*.py")}
     locks = machine.plugin / "locks"
-    (locks / "light.txt").write_text(
-        locked_wheel(wheels, "toy", parts) + locked_wheel(wheels, "platformdirs", folders)
-    )
+    (locks / "light.txt").write_text(locked_wheel(wheels, "toy", parts))
     (locks / "model.txt").write_text(locked_wheel(wheels, "toy_model", {"__init__.py": ""}))
     (machine.plugin / "src" / "orgbrief" / "__main__.py").write_text(MAIN)
     machine.environment |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels), "PIP_CONFIG_FILE": os.devnull}
@@ -145,11 +146,11 @@ def test_model_follows_in_the_background_and_reaches_a_running_server(toy):
 
 
 def test_index_waits_for_the_model_and_goes_on_without_it_offline(toy):
-    assert toy.orgbrief("index", "--help").stdout == LIGHT_LINE
+    assert toy.orgbrief("summary").stdout == LIGHT_LINE
     wheels = go_offline(toy)
     offline = toy.orgbrief("index")
     assert offline.stdout == LIGHT_LINE
-    assert "model packages could not be installed" in offline.stderr
+    assert "the search model could not be installed" in offline.stderr
     assert toy.orgbrief("index", PIP_FIND_LINKS=wheels).stdout == BOTH_LINE
 
 
@@ -160,18 +161,47 @@ def test_failed_background_install_is_left_alone_for_a_while(toy):
     log = toy.stage_folder("model") / "install.log"
     toy.environment |= {"PIP_FIND_LINKS": wheels, "ORGBRIEF_NO_BACKGROUND": ""}
     toy.hook("claude", "prompt")
-    assert "could not be installed" in log.read_text()
+    assert "check the network" in log.read_text()
     os.utime(log, (0, 0))
     toy.hook("claude", "prompt")
     wait_until((log.parent / "packages").exists)
 
 
-def test_model_packages_are_not_fetched_for_a_user_who_turned_the_model_off(toy, user_settings):
-    toy.lend_packages("light")
-    (toy.plugin / "src" / "orgbrief" / "__main__.py").write_text("def main(): print('ran')")
-    user_settings("model = false")
-    assert toy.orgbrief("index").stdout == "ran\n"
-    assert not (toy.stage_folder("model") / "packages").exists()
+def test_group_that_nothing_asks_for_is_not_installed(toy):
+    assert toy.orgbrief("index", ORGBRIEF_NO_BACKGROUND="").stdout == BOTH_LINE
+    assert {folder.name.partition("-")[0] for folder in toy.runtime.iterdir()} == {
+        "bytecode",
+        "light",
+        "model",
+    }
+
+
+def test_install_goes_on_when_the_wait_for_it_ends(toy):
+    toy.orgbrief("summary")
+    gate = add_gated_uv(toy)
+    assert "not installed yet" in toy.orgbrief("index", "0.1").stderr
+    gate.touch()
+    wait_until((toy.stage_folder("model") / "packages").exists)
+
+
+def test_machine_without_a_build_of_the_model_is_told_so_and_tries_no_install(toy):
+    main = toy.plugin / "src" / "orgbrief" / "__main__.py"
+    main.write_text(
+        f"import platform; platform.libc_ver = lambda: ('', ''); platform.mac_ver = lambda: ['13']{MAIN}"
+    )
+    done = toy.orgbrief("index", ORGBRIEF_NO_BACKGROUND="")
+    assert done.stdout == LIGHT_LINE
+    assert "onnxruntime has no build for" in done.stderr
+    assert not toy.stage_folder("model").exists()
+
+
+def test_missing_build_is_not_blamed_on_the_network(toy):
+    wheel = Path(toy.environment["PIP_FIND_LINKS"], "toy-1-py3-none-any.whl")
+    shutil.copy(wheel, wheel.with_name("toy-0.9-py3-none-any.whl"))
+    wheel.rename(wheel.with_name("toy-1-cp27-cp27m-win32.whl"))
+    complaint = toy.orgbrief("summary").stderr
+    assert "no build of toy==1 for Python 3." in complaint
+    assert "network" not in complaint
 
 
 @pytest.mark.parametrize("host", MANIFESTS)

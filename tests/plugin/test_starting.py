@@ -15,6 +15,11 @@ from plugin.kit import REPOSITORY, Machine, context_of, copy_plugin, files_in
 THIS_PYTHON = os.path.realpath(sys.executable)
 # Runs the launcher's question on this Python, made to claim that it is 3.9.
 OLD_PYTHON = f"exec '{THIS_PYTHON}' -c 'import sys; sys.version_info = (3, 9, 6); exec(sys.stdin.read())'"
+NEW_PYTHON = "import sys; sys.version_info = (3, 15, 0); sys._base_executable = {!r}; exec(sys.stdin.read())"
+
+
+def add_python_315(machine, name):
+    return machine.add_tool(name, f'exec "{THIS_PYTHON}" -c "{NEW_PYTHON.format(str(machine.tools / name))}"')
 
 
 def brief(machine):
@@ -33,6 +38,17 @@ def test_unusable_python3_is_passed_over(machine, unusable):
     machine.add_tool("python3", unusable)
     (machine.tools / "python").symlink_to(THIS_PYTHON)
     assert machine.orgbrief("--which-python", PATH=str(machine.tools)).stdout == f"{THIS_PYTHON}\n"
+
+
+def test_python_that_lacks_some_packages_gives_way_to_one_that_has_them(machine):
+    add_python_315(machine, "python3")
+    (machine.tools / "python3.11").symlink_to(THIS_PYTHON)
+    assert machine.orgbrief("--which-python", PATH=str(machine.tools)).stdout == f"{THIS_PYTHON}\n"
+
+
+def test_python_that_lacks_some_packages_serves_where_it_is_chosen(machine):
+    newest = add_python_315(machine, "newest")
+    assert machine.orgbrief("--which-python", ORGBRIEF_PYTHON=str(newest)).stdout == f"{newest}\n"
 
 
 def test_old_python_gets_one_line_that_names_the_version(machine):
