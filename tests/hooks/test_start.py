@@ -47,6 +47,24 @@ def test_resume_adds_no_second_brief_and_compaction_brings_it_back(hook, write, 
     assert "Fresh news" in context(hook("session-start", host, source="resume"))
 
 
+@pytest.mark.parametrize(("earlier", "is_briefed"), [("# Organisation brief\nOld.", False), ("Hello", True)])
+def test_codex_resumed_with_no_record_is_briefed_only_if_its_transcript_has_no_brief(
+    hook, write, tmp_path, earlier, is_briefed
+):
+    write(HANDBOOK)
+    transcript = tmp_path / "rollout.jsonl"
+    transcript.write_text(json.dumps({"payload": {"content": [{"text": earlier}]}}))
+    output = hook("session-start", "codex", source="resume", transcript_path=str(transcript))
+    assert ("twenty-eight" in context(output)) == is_briefed
+
+
+def test_sessions_log_holds_no_page_text(hook, write, home):
+    write(HANDBOOK)
+    assert "twenty-eight" in context(hook("session-start"))
+    [log] = home.glob(".cache/orgbrief/sessions/*")
+    assert "twenty-eight" not in log.read_text()
+
+
 def test_project_comes_from_the_payload(hook, write, project, home, monkeypatch):
     write(HANDBOOK)
     monkeypatch.chdir(home)
@@ -87,6 +105,12 @@ def test_input_that_is_no_object_is_told_and_blocks_nothing(command, write, stdi
 )
 def test_bad_arguments_exit_0_and_say_so(command, project, arguments):
     assert "the form is" in run(command, *arguments)["systemMessage"]
+
+
+def test_event_that_the_host_lacks_is_an_error_and_no_other_handler_runs(command, write):
+    write(HANDBOOK)
+    output = run(command, "subagent-start", "--host", "gemini")
+    assert "gemini has no subagent-start hook" in output["systemMessage"] and context(output) == ""
 
 
 def test_assistant_that_orgbrief_started_sets_off_no_hook(command, write):

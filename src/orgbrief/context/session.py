@@ -1,4 +1,4 @@
-"""What a session has been given, so that nothing comes twice while it is in context."""
+"""What each agent of a session has been given, so that nothing comes twice while it is in context."""
 
 from __future__ import annotations
 
@@ -6,37 +6,93 @@ import os
 
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.log import Log
+from orgbrief.runtime.memo import keep, recall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FOLDER = "sessions"
 
 
 class Session:
-    """A log that is only appended to, so two hooks that run at once need no lock."""
+    """One agent's log, as one attempt to answer a hook sees it. It holds no prompt and no page text.
 
-    def __init__(self, identity: str) -> None:
-        self._log = Log("sessions", digest_of(identity))
+    The log is only appended to, so two hooks that run at once need no lock.
+    """
 
-    def begin(self, project: str | None, brief: str, *, afresh: bool) -> bool:
+    def __init__(self, identity: str, agent: str = "", attempt: str = "") -> None:
+        self.identity = identity
+        self.agent = agent
+        """A subagent's id. A subagent has a context of its own, and so a log of its own."""
+        self.attempt = attempt or _new_id()
+        """Marks the claims made through this object, so that `withdraw` can take them back."""
+        self._log = Log(_FOLDER, digest_of(identity, agent) if agent else digest_of(identity))
+
+    def begin(self, project: str | None, *, afresh: bool) -> bool:
         """`afresh` is for a context that holds nothing that was given before. False if it cannot be kept."""
-        return self._log.append({"project": project, "brief": brief}, afresh=afresh)
-
-    def briefs(self) -> list[str]:
-        return [entry["brief"] for entry in self._log.entries() if entry.get("brief")]
+        return self._log.append({"project": project}, afresh=afresh)
 
     def project(self) -> str | None:
-        """For a server that its host starts in the plugin's folder."""
-        starts = [entry["project"] for entry in self._log.entries() if "project" in entry]
-        return starts[-1] if starts else None
+        """Where the session started."""
+        project: str | None = self.latest("project")
+        return project
+
+    def note(self, name: str, value: object) -> None:
+        self._log.append({name: value})
+
+    def latest(self, name: str) -> Any:
+        """The last value noted under `name`, or None."""
+        return next((entry[name] for entry in reversed(self._log.entries()) if name in entry), None)
+
+    def record_brief(self, text: str, library_key: str) -> None:
+        """The text is kept with the library's cached briefs, and goes with them when a page turns private."""
+        memo = f"brief-{library_key}-given-{digest_of(text)}"
+        if recall(memo, None) is None:
+            keep(memo, None, text)
+        self._log.append({"brief_digest": digest_of(text), "brief_memo": memo})
+
+    def briefs(self) -> list[str]:
+        """The briefs in this agent's context, as far as their text is still cached."""
+        memos = dict.fromkeys(entry["brief_memo"] for entry in self._log.entries() if "brief_memo" in entry)
+        return [text for memo in memos if (text := recall(memo, None))]
+
+    def was_last_given(self, brief: str) -> bool | None:
+        """Whether `brief` is the one that this agent got last. None if there is no record of any."""
+        last = self.latest("brief_digest")
+        return None if last is None else bool(last == digest_of(brief))
 
     def claimed(self) -> set[str]:
-        return {key for entry in self._log.entries() for key in entry.get("keys", ())}
+        return {key for claim in self._claims() for key in claim["keys"]}
 
-    def claim(self, keys: list[str]) -> set[str] | None:
+    def spent(self) -> int:
+        """The sum of every claim's `cost`."""
+        return sum(claim.get("cost", 0) for claim in self._claims())
+
+    def claim(self, keys: list[str], cost: int = 0) -> set[str] | None:
         """The keys that nobody has claimed before. None if the cache cannot remember."""
-        mine = {"by": os.urandom(6).hex(), "keys": keys}
+        mine = {"id": _new_id(), "by": self.attempt, "keys": keys, "cost": cost}
         if not self._log.append(mine):
             return None
         fresh = set(keys)
-        for entry in self._log.entries():
-            if entry == mine:
+        for claim in self._claims():
+            if claim == mine:
                 break
-            fresh.difference_update(entry.get("keys", ()))
+            fresh.difference_update(claim["keys"])
         return fresh
+
+    def withdraw(self) -> None:
+        """This attempt's answer will not reach the host, so its claims do not count, even later ones."""
+        self._log.append({"withdrawn": self.attempt})
+
+    def another_attempt(self) -> Session:
+        return Session(self.identity, self.agent)
+
+    def _claims(self) -> list[dict[str, Any]]:
+        entries = self._log.entries()
+        withdrawn = {entry["withdrawn"] for entry in entries if "withdrawn" in entry}
+        return [entry for entry in entries if "keys" in entry and entry.get("by") not in withdrawn]
+
+
+def _new_id() -> str:
+    return os.urandom(6).hex()

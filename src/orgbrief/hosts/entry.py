@@ -7,53 +7,47 @@ import os
 import sys
 import time
 
-from orgbrief.brief.cached import without_brief
+from orgbrief.context.reply import Reply
 from orgbrief.context.session import Session
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.hosts.adapters import HOSTS, PROMPT, START, SUBAGENT, Claude, Host
+from orgbrief.hosts.adapters import DEFAULT_HOST, HOSTS
+from orgbrief.hosts.events import EVENTS
+from orgbrief.hosts.hook import Hook
 from orgbrief.hosts.payload import read_payload
 from orgbrief.runtime import quick_json, trace
-from orgbrief.sources.first_folder import working_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-# Inside the manifests' timeouts, past which a host would drop the answer without a word.
-_SECONDS = {START: 50, SUBAGENT: 50, PROMPT: 4}
-_USAGE = f"hook {'|'.join(_SECONDS)} --host {'|'.join(HOSTS)} [--org DIR]"
+_USAGE = f"hook {'|'.join(EVENTS)} --host {'|'.join(HOSTS)} [--org DIR]"
+_NO_EVENT = "hook"
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
     try:
         if not os.environ.get("ORGBRIEF_NESTED"):
-            _Call().run(arguments)
+            _Run().run(arguments)
     finally:
         os._exit(0)
 
 
-class _Call:
+class _Run:
+    """Answers once: with the handler's reply, or with a failure, whichever thread comes first."""
+
     def __init__(self) -> None:
-        self.event = ""
-        self.host: Host = Claude({})
+        self.hook = Hook(_NO_EVENT, HOSTS[DEFAULT_HOST]({}), None)
         self.messages: list[str] = []
         self.answering = _thread.allocate_lock()
 
     def run(self, arguments: list[str]) -> None:
         try:
-            self.event, options = _parse(arguments)
-            _thread.start_new_thread(self.give_up_in_time, ())
-            self.host = HOSTS[options["--host"]](self.payload())
-            if self.event == PROMPT:
-                from orgbrief.hosts.prompt import on_prompt as handle
-            elif self.event == START:
-                from orgbrief.hosts.start import session_start as handle
-            else:
-                from orgbrief.hosts.start import subagent_start as handle
-            context, messages = handle(
-                self.host, options.get("--org"), self.host.project or working_project()
-            )
-            self.answer(context, messages)
+            event, host, org = _parse(arguments)
+            self.hook = Hook(event, HOSTS[host](self.payload()), org)
+            _thread.start_new_thread(self.give_up_after, (EVENTS[event].seconds,))
+            reply = __import__(EVENTS[event].module, fromlist=["handle"]).handle(self.hook)
+            self.answering.acquire()
+            self.answer(reply)
         except BaseException as error:
             self.fail(describe(error), type(error).__name__)
 
@@ -64,45 +58,56 @@ class _Call:
             self.messages.append(str(error))
             return {}
 
-    def give_up_in_time(self) -> None:
-        time.sleep(_SECONDS[self.event])
-        self.fail(
-            f"the {self.event} hook gave up after {_SECONDS[self.event]} s; it goes on next time", "timeout"
-        )
+    def give_up_after(self, seconds: int) -> None:
+        time.sleep(seconds)
+        self.fail(f"the {self.hook.event} hook gave up after {seconds} s; it goes on next time", "timeout")
 
     def fail(self, cause: str, kind: str) -> None:
-        trace.record(self.host.session, trace.FAILED, self.event or "hook", host=self.host.name, reason=kind)
-        cause = cause[:1000]
-        self.answer(without_brief(cause) if self.event in (START, SUBAGENT) else "", [cause])
+        self.answering.acquire()
+        self.hook.trace(trace.FAILED, reason=kind)
+        if self.hook.session:
+            self.hook.session.withdraw()
+        reply = Reply(messages=[cause[:1000]])
+        if (event := EVENTS.get(self.hook.event)) and event.gives_brief:
+            from orgbrief.brief.cached import without_brief
 
-    def answer(self, context: str, messages: list[str]) -> None:
-        with self.answering:
-            messages = [*self.messages, *messages]
-            if messages and self.event == PROMPT:  # a lasting fault is told once in a session
-                untold = Session(self.host.session or time.strftime("%F")).claim(messages) or ()
-                messages = [message for message in messages if message in untold]
-            message = f"orgbrief: {'; '.join(messages)}" if messages else ""
-            output = self.host.answer(self.event, context, message)
-            if message and "systemMessage" not in output:
+            reply.context = without_brief(cause[:1000])
+        self.answer(reply)
+
+    def answer(self, reply: Reply) -> NoReturn:
+        try:
+            host, message = self.hook.host, self.message([*self.messages, *reply.messages])
+            if message and not host.shows_messages:
                 sys.stderr.buffer.write(f"{message}\n".encode(errors="replace"))
                 sys.stderr.flush()
-            if output:
+            if output := host.output(self.hook.event, reply.context, message):
                 sys.stdout.buffer.write(f"{quick_json.dumps(output)}\n".encode())
                 sys.stdout.flush()
+        finally:
             os._exit(0)
 
+    def message(self, messages: list[str]) -> str:
+        """A hook that runs again and again tells a lasting fault once in a session."""
+        if messages and (event := EVENTS.get(self.hook.event)) and not event.gives_brief:
+            untold = Session(self.hook.host.session or time.strftime("%F")).claim(messages) or ()
+            messages = [message for message in messages if message in untold]
+        return f"orgbrief: {'; '.join(messages)}" if messages else ""
 
-def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
-    """By hand, since argparse is slow to load and exits 2, which blocks the user's prompt."""
+
+def _parse(arguments: list[str]) -> tuple[str, str, str | None]:
+    """The event, host and folder. By hand: argparse is slow to load, and its exit code 2 blocks a prompt."""
     words = iter(
         [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
     )
-    events, options = [], {"--host": Claude.name}
+    events, options = [], {"--host": DEFAULT_HOST}
     for word in words:
         if word in ("--host", "--org"):
             options[word] = next(words, "")
         else:
             events.append(word)
-    if len(events) != 1 or events[0] not in _SECONDS or options["--host"] not in HOSTS:
+    host = options["--host"]
+    if len(events) != 1 or events[0] not in EVENTS or host not in HOSTS:
         raise OrgbriefError(f"cannot run `hook {' '.join(arguments)}`; the form is `{_USAGE}`")
-    return events[0], options
+    if events[0] not in (known := HOSTS[host].event_names):
+        raise OrgbriefError(f"{host} has no {events[0]} hook; it has {', '.join(known)}")
+    return events[0], host, options.get("--org")

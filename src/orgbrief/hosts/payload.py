@@ -27,7 +27,8 @@ def read_payload() -> dict[str, Any]:
                 received.extend(chunk)
                 if chunk.rstrip().endswith(b"}"):
                     payload = object_in(received.decode("utf-8-sig", errors="replace"))
-                    parsed.extend([] if payload is None else [payload])
+                    if payload is not None:
+                        parsed.append(payload)
         except OSError:
             pass  # stdin is closed
         finally:

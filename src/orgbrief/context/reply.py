@@ -1,0 +1,21 @@
+"""What a hook has to say, before a host's adapter gives it that host's shape."""
+
+
+class Reply:
+    """At most one of `context` and `hold` has text."""
+
+    def __init__(
+        self,
+        context: str = "",
+        hold: str = "",
+        paths: list[str] | None = None,
+        messages: list[str] | None = None,
+    ) -> None:
+        self.context = context
+        """For the model."""
+        self.hold = hold
+        """The reason to deny a tool this once."""
+        self.paths = paths or []
+        """The pages that the text is from."""
+        self.messages = messages or []
+        """For the user."""

@@ -1,0 +1,7 @@
+"""Claude Code."""
+
+from orgbrief.hosts.adapters.base import Host
+
+
+class Claude(Host):
+    name = "claude"

@@ -1,0 +1,35 @@
+"""One run of a hook, as its handler sees it."""
+
+from orgbrief.context.reply import Reply
+from orgbrief.context.session import Session
+from orgbrief.hosts.adapters import Host
+from orgbrief.runtime import trace
+
+
+class Hook:
+    def __init__(self, event: str, host: Host, org: str | None) -> None:
+        self.event = event
+        self.host = host
+        self.org = org
+        """The folder given with --org."""
+        self.session = Session(host.session, host.agent) if host.session else None
+        """None where the host gave no id, so that nothing can be known to be in the context."""
+
+    @property
+    def project(self) -> str | None:
+        if self.host.folder:
+            return self.host.folder
+        from orgbrief.sources.first_folder import working_project
+
+        return working_project()
+
+    def trace(self, outcome: str, **details: object) -> None:
+        trace.record(self.host.session, outcome, self.event, host=self.host.name, **details)
+
+    def traced(self, reply: Reply, **details: object) -> Reply:
+        if text := reply.context or reply.hold:
+            pages = {"paths": reply.paths} if reply.paths else {}
+            self.trace(trace.INJECTED, **pages, bytes=len(text.encode()), **details)
+        else:
+            self.trace(trace.SILENT, **details)
+        return reply
