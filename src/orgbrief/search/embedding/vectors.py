@@ -159,7 +159,7 @@ class Vectors:
     def _date(self, keys: Iterable[str]) -> None:
         self._shared.execute(
             "INSERT INTO uses SELECT value, :day FROM json_each(:keys) WHERE 1 "
-            f"ON CONFLICT DO UPDATE SET day = :day WHERE day < :day - {_DAYS_BETWEEN_DATINGS}",
+            f"ON CONFLICT (key) DO UPDATE SET day = :day WHERE day < :day - {_DAYS_BETWEEN_DATINGS}",
             {"day": _today(), "keys": json.dumps([*keys])},
         )
 
