@@ -9,6 +9,8 @@ from pathlib import Path
 
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))
 GROUPS = PROJECT["tool"]["orgbrief"]["groups"]
+# A group that is only ever used together with another shares its packages.
+ADDS_TO = {"multilingual": "model"}
 # The hub's client downloads over plain HTTPS without it.
 UNWANTED = ["hf-xet"]
 # A lock has one version of a package for all platforms, unless the requirements differ by platform.
@@ -17,6 +19,10 @@ NEWEST_ELSEWHERE = ["cryptography>=49; sys_platform != 'darwin' or platform_mach
 
 def name_of(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement)[0]
+
+
+def names_in(lock: str) -> list[str]:
+    return re.findall(r"^([\w.-]+)==", Path(f"locks/{lock}.txt").read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def write_lock(name: str, requirements: list[str], left_out: list[str], *options: str) -> None:
@@ -37,10 +43,10 @@ def main() -> None:
     grouped = {name for names in GROUPS.values() for name in names}
     write_lock("light", [each for each in wanted if name_of(each) not in grouped], UNWANTED, *same_versions)
 
-    in_light = re.findall(r"^([\w.-]+)==", Path("locks/light.txt").read_text(encoding="utf-8"), re.MULTILINE)
     for group, names in GROUPS.items():
         requirements = [each for each in wanted if name_of(each) in names]
-        write_lock(group, requirements, UNWANTED + in_light, *same_versions)
+        already_there = names_in("light") + (names_in(ADDS_TO[group]) if group in ADDS_TO else [])
+        write_lock(group, requirements, UNWANTED + already_there, *same_versions)
 
 
 if __name__ == "__main__":

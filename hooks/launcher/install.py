@@ -12,12 +12,13 @@ from pathlib import Path
 from launcher.environment import Stage
 from launcher.installers import InstallerError, fetch_packages
 from orgbrief.errors import describe
+from orgbrief.runtime.platforms import MODEL_GROUPS
 
 
 def install(stage: Stage) -> int:
     """Returns an exit code. A failure's cause is the first line of the stage's log."""
-    if stage.name == "model":
-        _lower_priority()  # it is the largest by far, and no brief waits for it
+    if stage.name in MODEL_GROUPS:
+        _lower_priority()  # they are the largest by far, and no brief waits for them
     log = Path(stage.log)
     with _locked(Path(stage.folder, "install.lock")):
         if stage.is_ready():

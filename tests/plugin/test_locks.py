@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from orgbrief.runtime import packages
-from orgbrief.runtime.platforms import model_lacks_build_for
+from orgbrief.runtime.platforms import MODEL_GROUPS, model_lacks_build_for
 
 from plugin.kit import NETWORK_SETTINGS, REPOSITORY
 
@@ -130,8 +130,8 @@ def test_locks_have_wheels_for_every_machine_and_python(machine, tmp_path, tmp_p
 
     # On Windows on Arm, PyYAML's wheels start at Python 3.12.
     for python in PYTHONS[1:] if processor == "ARM64" else PYTHONS:
-        done = would_install([lock for lock in PLUGIN_LOCKS if lock != "model"], python)
+        done = would_install([lock for lock in PLUGIN_LOCKS if lock not in MODEL_GROUPS], python)
         assert done.returncode == 0, done.stderr
-        done = would_install(["model"], python)
+        done = would_install(MODEL_GROUPS, python)
         has_model = done.returncode == 0 and "+ onnxruntime" in done.stderr
         assert has_model != bool(model_lacks_build_for(system, version, processor, python)), done.stderr

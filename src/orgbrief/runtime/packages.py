@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 GROUPS = {
     "server": ("the MCP server", ("mcp", "mcp_types", "anyio")),
     "model": ("the search model", ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")),
+    "multilingual": ("the multilingual search model", ("onnx", "tiktoken")),
     "interview": ("the interview", ("questionary",)),
     "graph": ("enrichment", ("networkx",)),
     "charts": ("the bakeoff's charts", ("pygal",)),
     "rst": ("reStructuredText", ("docutils",)),
+    "docx": ("Word documents", ("mammoth",)),
     "pdf": ("PDF", ("pypdfium2",)),
 }
 

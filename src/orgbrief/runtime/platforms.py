@@ -2,6 +2,7 @@
 
 import sys
 
+MODEL_GROUPS = ("model", "multilingual")
 _NEWEST_PYTHON_WITH_MODEL = (3, 14)
 _OLDEST_MACOS_WITH_MODEL = (14,)
 _OLDEST_GLIBC_WITH_MODEL = (2, 28)
@@ -9,7 +10,7 @@ _OLDEST_GLIBC_WITH_MODEL = (2, 28)
 
 def why_no_build(group: str) -> str:
     """Why the group cannot be installed on this machine; "" where nothing is known to stand in its way."""
-    if group != "model":
+    if group not in MODEL_GROUPS:
         return ""
     import platform
 
