@@ -1,12 +1,13 @@
 """What orgbrief knows about a page."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 WIKI_LINK = "wiki:"
-
+"""What the target of a `[[wiki link]]` starts with."""
 
 PARAGRAPH, ITEM, TABLE_HEADER, ROW, CODE, LABEL = "paragraph", "item", "header", "row", "code", "label"
+DEAD_STATUSES = ("rejected", "superseded", "deprecated", "withdrawn", "obsolete", "archived")
 
 
 class Block(NamedTuple):
@@ -21,6 +22,8 @@ class Block(NamedTuple):
 
     That is a list's lead-in, a parent item, a table's header, a label, or the line that introduces code.
     """
+    addresses: Mapping[str, str] = {}
+    """The web addresses that its links hide, each with the link's words."""
 
     @property
     def is_code(self) -> bool:
@@ -34,7 +37,13 @@ class Field(NamedTuple):
     level: int
     line: int
     blocks: Sequence[Block]
-    links: Sequence[str] = ()
+    links: Mapping[str, int] = {}
+    """Link targets as written, each with the first line that has it."""
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "Field":
+        heading, level, line, blocks, *rest = stored
+        return cls(heading, level, line, [*map(Block._make, blocks)], *rest)
 
     @property
     def prose(self) -> str:
@@ -59,11 +68,26 @@ class Card(NamedTuple):
     field_count: int
     """Fields that have text, the description included."""
     status: str = ""
+    """One of DEAD_STATUSES, "draft", "proposed", "partly superseded" and the like; empty for a page in force."""
     stale_after: str = ""
+    successor: str = ""
+    """What replaces it: a path where the page links to it, else its name as written, such as "ADR-0009"."""
+    decision: str = ""
+    """What a decision record decided."""
+    number: int | None = None
+    """A decision record's number."""
+
+    @property
+    def is_dead(self) -> bool:
+        """Whether nothing on the page holds any longer."""
+        return self.status in DEAD_STATUSES
 
     def marks(self, today: str) -> str:
         """What must be said wherever the page appears, such as " [draft]"."""
         marks = [self.status] if self.status else []
+        if self.successor:
+            joint = " by" if self.status.endswith("superseded") else ", see"
+            marks = [f"{self.status}{joint} {self.successor}"]
         if self.stale_after and self.stale_after < today:
             marks.append("stale")
         return "".join(f" [{mark}]" for mark in marks)
@@ -76,6 +100,8 @@ class Finding(NamedTuple):
     kind: str
     """skipped, header, date, secret or notes."""
     message: str
+    line: int = 0
+    """0 where it is about the whole file."""
 
 
 class Page(NamedTuple):
@@ -92,6 +118,14 @@ class Withheld(NamedTuple):
     reason: str
     notice: str
     findings: Sequence[Finding]
+
+
+def governors(blocks: Sequence[Block], place: int) -> list[int]:
+    """The places of the blocks that govern `blocks[place]`, the outermost first."""
+    places = []
+    while (place := blocks[place].parent) >= 0:
+        places.append(place)
+    return places[::-1]
 
 
 def heading_key(heading: str) -> str:

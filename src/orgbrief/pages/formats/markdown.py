@@ -57,7 +57,7 @@ class _Reader:
     def __init__(self, source: bytes, line: int) -> None:
         self.source = source
         self.blocks: list[Block] = []
-        self.links: list[str] = []
+        self.links: dict[str, int] = {}
         self.fields = [Field("", 0, line + 1, self.blocks, self.links)]
         self.offset, self.line = 0, line
         self.parts: list[str] = []
@@ -97,7 +97,7 @@ class _Reader:
         if tag in _BLOCK_TAGS or tag in ("Heading", "CodeBlock", "HtmlBlock", "Table"):
             self.end_block()
         if tag == "Heading":
-            self.blocks, self.links = [], []
+            self.blocks, self.links = [], {}
         elif tag == "List":
             self.numbers.append(detail)
         elif tag == "Item":
@@ -143,9 +143,9 @@ class _Reader:
         if target.startswith("#"):
             self.anchor_from = len(self.parts)
         elif type(link["link_type"]) is dict:
-            self.links.append(WIKI_LINK + target)
+            self.links[WIKI_LINK + target] = self.line
         elif link["link_type"] != "Email":
-            self.links.append(target)
+            self.links[target] = self.line
 
     def inline_html(self, markup: str) -> str:
         if bare := _BARE_TAG.fullmatch(markup):
@@ -159,7 +159,7 @@ class _Reader:
         parser = _HtmlText()
         parser.feed(markup.replace("<![", "<!-["))  # html.parser asserts on marked sections it does not know
         parser.close()
-        self.links += parser.links
+        self.links.update(dict.fromkeys(parser.links, self.line))
         return "".join(parser.parts)
 
     def take(self) -> str:

@@ -1,0 +1,34 @@
+"""Which paragraphs speak for what follows them. In doubt they do: that costs bytes, and the other costs sense."""
+
+import re
+
+_SHORT_PARAGRAPH = 240
+_LONGEST_PSEUDO_HEADING = 100
+_CLOSING_MARKS = " \n*_~\"'”’)]）」"
+_STOPS = (".", "!", "?", "。", "！", "？")
+_POINTS_AHEAD = re.compile(
+    r"\b(?:follow(?:s|ing)|below|these|here (?:is|are))\b|:\s|以下|如下|下列|次の", re.IGNORECASE
+)
+
+
+def announces(text: str) -> bool:
+    """Whether it ends in a colon, and so is unfinished without the block after it."""
+    return text.rstrip(_CLOSING_MARKS).endswith((":", "："))
+
+
+def may_introduce(text: str) -> bool:
+    """Whether a paragraph governs the list, table or code right after it.
+
+    Only a long paragraph that ends in a full sentence, and does not point ahead, stands alone.
+    """
+    return (
+        len(text) <= _SHORT_PARAGRAPH
+        or not text.rstrip(_CLOSING_MARKS).endswith(_STOPS)
+        or text.endswith("...")
+        or bool(_POINTS_AHEAD.search(text))
+    )
+
+
+def is_pseudo_heading(bold_text: str) -> bool:
+    """Whether a paragraph in bold is used as a heading, as "Don't" is, and is no statement of its own."""
+    return len(bold_text) <= _LONGEST_PSEUDO_HEADING and not bold_text.endswith((".", "!", "。", "！"))
