@@ -1,4 +1,4 @@
-"""Which paragraphs speak for what follows them. In doubt they do: that costs bytes, and the other costs sense."""
+"""Which paragraphs speak for what follows them. In doubt they do, since that costs only bytes."""
 
 import re
 
@@ -8,6 +8,9 @@ _CLOSING_MARKS = " \n*_~\"'”’)]）」"
 _STOPS = (".", "!", "?", "。", "！", "？")
 _POINTS_AHEAD = re.compile(
     r"\b(?:follow(?:s|ing)|below|these|here (?:is|are))\b|:\s|以下|如下|下列|次の", re.IGNORECASE
+)
+_TYPED_MARKER = re.compile(
+    r"[•·▪◦‣–—・●○■□✓✔✅❌✗✘☐☑①-⑳]|[(（]?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[)）]|[a-z]\. |: "
 )
 
 
@@ -32,3 +35,8 @@ def may_introduce(text: str) -> bool:
 def is_pseudo_heading(bold_text: str) -> bool:
     """Whether a paragraph in bold is used as a heading, as "Don't" is, and is no statement of its own."""
     return len(bold_text) <= _LONGEST_PSEUDO_HEADING and not bold_text.endswith((".", "!", "。", "！"))
+
+
+def is_typed_item(text: str) -> bool:
+    """Whether a paragraph is an item in all but markup: it starts with "•" or "(a)", or defines a term."""
+    return bool(_TYPED_MARKER.match(text))

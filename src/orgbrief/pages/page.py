@@ -68,7 +68,7 @@ class Card(NamedTuple):
     field_count: int
     """Fields that have text, the description included."""
     status: str = ""
-    """One of DEAD_STATUSES, "draft", "proposed", "partly superseded" and the like; empty for a page in force."""
+    """One of DEAD_STATUSES, or "draft", "partly superseded" or the like. Empty for a page in force."""
     stale_after: str = ""
     successor: str = ""
     """What replaces it: a path where the page links to it, else its name as written, such as "ADR-0009"."""
@@ -104,6 +104,14 @@ class Finding(NamedTuple):
     """0 where it is about the whole file."""
 
 
+class EarlierText(NamedTuple):
+    """What 0.1.0 served of a page, where that differs from today's text. Its notes were written from that."""
+
+    hash: str
+    removed_words: frozenset[str]
+    """Digests of the words that are now masked or hidden."""
+
+
 class Page(NamedTuple):
     card: Card
     text: str
@@ -111,6 +119,7 @@ class Page(NamedTuple):
     fields: Sequence[Field]
     header: dict[str, list[str]]
     findings: Sequence[Finding]
+    earlier: EarlierText | None = None
 
 
 class Withheld(NamedTuple):

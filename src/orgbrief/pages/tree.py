@@ -14,12 +14,13 @@ each `open_` method returns one, to be given to `close` or used in a `with` stat
 import re
 from collections.abc import Sequence
 
-from orgbrief.pages.lead_ins import announces, is_pseudo_heading, may_introduce
+from orgbrief.pages.lead_ins import announces, is_pseudo_heading, is_typed_item, may_introduce
 from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block, Field
 
 DEEPEST = 24
 """A block has at most this many governors. What is nested deeper stands beside its parent."""
 
+_MOST_OPEN = 4 * DEEPEST
 _LONGEST_HEADING = 300
 _WEB_ADDRESS = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
@@ -35,6 +36,8 @@ class Container:
         self.governor = governor
         """What governs all that is in it."""
         self.pseudo_heading = _NONE
+        self.above_pseudo_headings = _NONE
+        """The line that ends in a colon right before the first of them."""
         self.paragraph = _NONE
         """Its latest paragraph, while that may still introduce what comes next."""
         self.announcer = _NONE
@@ -42,10 +45,22 @@ class Container:
         self.label: Block | None = None
         self.marker = ""
         """Of an item: the bullet or number, until its first paragraph has taken it."""
+        self.is_list = False
         self.next_number: int | None = None
+        self.last_item = _NONE
+        self.after_list = False
+        """Whether a list has come since its latest paragraph."""
+        self.last_step = _NONE
+        """The last item of that list, if it may introduce something."""
         self.has_rows = False
         self.named_row = _NONE
         """Of a table: the latest row whose first cell is filled."""
+
+    def start_afresh(self, governor: int) -> None:
+        self.governor = governor
+        self.pseudo_heading = self.above_pseudo_headings = _NONE
+        self.paragraph = self.announcer = self.named_row = self.last_item = _NONE
+        self.after_list = False
 
     def __enter__(self) -> "Container":
         return self
@@ -59,47 +74,61 @@ class TreeBuilder:
         self._fields: list[Field] = []
         self._open = [Container(self, 0, _NONE)]
         self._labelled: list[Container] = []
+        self._announcers: list[tuple[int, Block]] = []
+        """Lines that end in a colon right before subheadings, each with its own field's level."""
         self._addresses: dict[str, str] = {}
         self._new_links: dict[str, int] = {}
+        self._repeated = 0
+        """How many of the field's first blocks are repeated from an earlier field."""
         self._start_field("", 0, first_line)
 
     def heading(self, text: str, level: int, line: int) -> None:
-        """Starts a field. The labels that are open govern its blocks too."""
-        labels = [container.label for container in self._labelled]
-        while (
-            self._blocks
-            and self._blocks[-1].kind == LABEL
-            and self._blocks[-1].line in (label.line for label in labels if label)
-        ):
-            self._blocks.pop()
+        """Starts a field. What governs the heading is repeated in it, to govern its blocks."""
+        if self._blocks[self._repeated :] and self._open[-1].announcer == len(self._blocks) - 1:
+            self._announcers.append((self._fields[-1].level, self._blocks[-1]))
+        self._announcers = [(above, block) for above, block in self._announcers if 0 < above < level]
+        for container in reversed(self._labelled):
+            if self._blocks and container.governor == len(self._blocks) - 1:
+                self._blocks.pop()
         self._end_field()
         self._start_field(" ".join(text.split())[:_LONGEST_HEADING], level, line)
         self._take_links()
         self._addresses = {}
         governor = _NONE
-        del self._open[4 * DEEPEST :]
+        for _, block in self._announcers:
+            governor = self._add(block.line, block.text[-_LONGEST_HEADING:], PARAGRAPH, governor)
+        if len(self._open) > _MOST_OPEN:
+            self.close(self._open[_MOST_OPEN])
         for container in self._open:
             if container.label:
                 governor = self._add(container.label.line, container.label.text, LABEL, governor)
-            container.governor = governor
-            container.pseudo_heading = container.paragraph = container.announcer = container.named_row = _NONE
+            container.start_afresh(governor)
+        self._repeated = len(self._blocks)
 
     def paragraph(self, text: str, line: int, *, is_bold: bool = False) -> None:
         """The first paragraph in an item is the item. `is_bold` says that all of the text is bold."""
         if not (text := text.strip()):
             return
         inner = self._open[-1]
+        follows_colon = inner.announcer == inner.paragraph == len(self._blocks) - 1 != _NONE
+        inner.after_list = False
         if inner.marker:
             inner.governor = place = self._add(line, inner.marker + text, ITEM, inner.governor)
             inner.marker = ""
+            self._open[-2].last_item = place
         elif is_bold and is_pseudo_heading(text):
-            inner.pseudo_heading = self._add(line, text, LABEL, inner.governor)
+            if follows_colon:
+                inner.above_pseudo_headings = inner.announcer
+            inner.pseudo_heading = self._add(
+                line, text, LABEL, max(inner.above_pseudo_headings, inner.governor)
+            )
             inner.paragraph = inner.announcer = _NONE
             return
+        elif is_typed_item(text):
+            self._add(line, text, ITEM, self._introducer())
+            return
         else:
-            # Of two lines that end in colons, the second belongs to the first only if it follows at once.
-            follows = inner.announcer == inner.paragraph == len(self._blocks) - 1 != _NONE
-            parent = inner.announcer if follows else self._governor_in(inner)
+            parent = inner.announcer if follows_colon else self._governor_in(inner)
             inner.paragraph = place = self._add(line, text, PARAGRAPH, parent)
         inner.announcer = place if announces(text) else _NONE
 
@@ -122,10 +151,14 @@ class TreeBuilder:
             self._add(line, text, ROW, max(table.named_row, table.governor))
         table.has_rows = True
 
+    def skip(self) -> None:
+        """In place of a block that is left out: its links count, and their addresses go to no other block."""
+        self._addresses = {}
+        self._take_links()
+
     def divide(self) -> None:
         """A horizontal rule: nothing before it introduces what comes after."""
-        inner = self._open[-1]
-        inner.pseudo_heading = inner.paragraph = inner.announcer = _NONE
+        self._open[-1].start_afresh(self._open[-1].governor)
 
     def link(self, target: str, line: int, words: str = "") -> None:
         """A link in the block or heading that is added next. A wiki link's target starts with WIKI_LINK."""
@@ -139,10 +172,9 @@ class TreeBuilder:
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
-        outer = self._open[-1]
-        if outer.announcer != outer.paragraph and not outer.marker:
-            outer.announcer = _NONE  # the last item of one list does not introduce the next list
+        self._open[-1].after_list = False  # a list that was only interrupted keeps its lead-in
         container = self._push(self._introducer())
+        container.is_list = True
         container.next_number = first_number
         return container
 
@@ -161,7 +193,9 @@ class TreeBuilder:
     def open_group(self) -> Container:
         """A quotation, a set of tabs or the like: only a line that ends in a colon introduces it."""
         outer = self._open[-1]
-        return self._push(max(outer.announcer, self._governor_in(outer)))
+        if outer.announcer == _NONE:
+            outer.paragraph = _NONE
+        return self._push(self._introducer())
 
     def open_label(self, label: str, line: int) -> Container:
         """A tab, a warning, a term with its definition: `label` governs all that is in it."""
@@ -188,12 +222,11 @@ class TreeBuilder:
         del self._open[container.depth :]
         while self._labelled and not self.is_open(self._labelled[-1]):
             self._labelled.pop()
-        # An item that ends in a colon introduces the code or table that follows its list.
-        last = len(self._blocks) - 1
-        if container.announcer == last != _NONE and self._blocks[last].kind == ITEM:
-            self._open[-1].announcer = last
-        elif self._open[-1].announcer != self._open[-1].paragraph:
-            self._open[-1].announcer = _NONE
+        if container.is_list and container.last_item != _NONE:
+            # Code after a step belongs to it, though the writer did not indent it.
+            is_step = container.next_number is not None or announces(self._blocks[container.last_item].text)
+            self._open[-1].after_list = True
+            self._open[-1].last_step = container.last_item if is_step else _NONE
 
     def finish(self) -> list[Field]:
         self._take_links()
@@ -206,6 +239,10 @@ class TreeBuilder:
     def _introducer(self) -> int:
         """What governs a list, a table or code that starts here."""
         inner = self._open[-1]
+        if inner.after_list:
+            if inner.last_step != _NONE:
+                return inner.last_step
+            inner.paragraph = inner.announcer = _NONE
         if inner.announcer != _NONE:
             return inner.announcer
         if inner.paragraph != _NONE and may_introduce(self._blocks[inner.paragraph].text):
@@ -239,8 +276,12 @@ class TreeBuilder:
         self._fields.append(Field(heading, level, line, self._blocks, self._links))
 
     def _end_field(self) -> None:
-        """A label or header that governs nothing is text like any other."""
         parents = {block.parent for block in self._blocks}
         for place, block in enumerate(self._blocks):
-            if block.kind in (LABEL, TABLE_HEADER) and place not in parents:
+            if place in parents:
+                if block.kind == LABEL and block.text[-1] not in ":：.?？!":
+                    self._blocks[place] = block._replace(text=f"{block.text}:")
+            elif block.kind in (LABEL, TABLE_HEADER):  # it governs nothing, so it is text like any other
                 self._blocks[place] = block._replace(kind=PARAGRAPH if block.kind == LABEL else ROW)
+        if len(self._blocks) <= self._repeated:
+            self._blocks.clear()

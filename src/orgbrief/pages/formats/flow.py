@@ -2,10 +2,18 @@
 
 import re
 
+from orgbrief.pages.navigation import is_way_back
 from orgbrief.pages.tree import TreeBuilder
 
 _HAS_WORD = re.compile(r"\w")
 _RULE_CHARACTERS = "|-: \n\xa0\u200b"
+_STRUCK = "~~"
+_BADGE = re.compile(r"shields\.io|badge|travis-ci|circleci\.com|codecov\.io", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(
+    r"(?:alt(?: text)?|image|img|picture|photo|screen ?shot|untitled|badge|icon|.*\blogo)?[\d\s_.:x|-]*"
+    r"|.*\.(?:png|jpe?g|gif|svg|webp)|(?:pasted image|screen ?shot) \d.*",
+    re.IGNORECASE,
+)
 
 
 class Flow:
@@ -16,10 +24,11 @@ class Flow:
         self.bold_depth = 0
         self.held = 0
         """How many cells, headings or labels are open. In one of those, no block can end."""
+        self.in_heading = False
+        self._struck_depth = 0
         self._parts: list[str] = []
-        self._is_bold = True
         self._open_link: tuple[str, int, int] | None = None
-        self._has_jump = self._has_own_words = False
+        self._start_block()
 
     def write(self, text: str, line: int) -> None:
         if not self._parts:
@@ -27,14 +36,39 @@ class Flow:
                 return
             self.line = line + text.count("\n", 0, len(text) - len(stripped))
             text = stripped
+        if self._struck_depth and not self._is_struck:
+            self._is_struck = True
+            text = _STRUCK + text
         self._parts.append(text)
-        if self._is_bold and not self.bold_depth and text.strip(" \n:："):
-            self._is_bold = False
-        if not self._has_own_words and _HAS_WORD.search(text):
-            if self._open_link and self._open_link[0].startswith("#"):
-                self._has_jump = True
+        if self.is_bold and not self.bold_depth and text.strip(" \n:："):
+            self.is_bold = False
+        if not self._has_unlinked_words and _HAS_WORD.search(text):
+            if not self._open_link:
+                self._has_unlinked_words = True
+            elif not self._open_link[0].startswith("#"):
+                self._leaves_page = True
             else:
-                self._has_own_words = True
+                self._has_jump = True
+
+    def last_character(self) -> str:
+        return self._parts[-1][-1:] if self._parts else ""
+
+    def separate(self, separator: str) -> None:
+        """Parts two items or lines that must share one block, unless punctuation does."""
+        if self._parts:
+            while not self._parts[-1].strip() and len(self._parts) > 1:
+                self._parts.pop()
+            ending = self._parts[-1].rstrip()[-1:]
+            self._parts.append(" " if ending in ".,;:!?。：/" else separator)
+
+    def open_strike(self) -> None:
+        """Struck text no longer holds, so it keeps a mark, in each block that it runs through."""
+        self._struck_depth += 1
+
+    def close_strike(self) -> None:
+        self._struck_depth -= 1
+        if not self._struck_depth:
+            self._end_strike()
 
     def open_link(self, target: str, line: int) -> None:
         self.close_link()
@@ -46,13 +80,29 @@ class Flow:
             self.tree.link(target, line, "".join(self._parts[first_part:]))
             self._open_link = None
 
+    def image(self, description: str, address: str, line: int) -> None:
+        description = " ".join(description.split())
+        if not (self.in_heading or _SAYS_NOTHING.fullmatch(description[:200]) or _BADGE.search(address)):
+            self.write(f"[image: {description}]", line)
+
+    def code(self, text: str, line: int) -> None:
+        if not text.strip():
+            return
+        if self.held:
+            self.write(f" `{text.strip()}` ", line)
+        elif self._struck_depth:
+            with self.tree.open_label("Struck out", line):
+                self.tree.code(text, line)
+        else:
+            self.tree.code(text, line)
+
     def take(self) -> str:
         """The text so far, for a caller that makes something other than a paragraph of it."""
+        self._end_strike()
         self.close_link()
         text = "".join(self._parts)
         self._parts = []
-        self._is_bold = True
-        self._has_jump = self._has_own_words = False
+        self._start_block()
         return text
 
     def end_block(self) -> None:
@@ -61,9 +111,21 @@ class Flow:
         if self.held:
             self._parts.append(" ")
             return
-        is_bold = self._is_bold
-        # A block that only links into its own page belongs to a table of contents.
-        is_navigation = self._has_jump and not self._has_own_words
+        is_bold = self.is_bold
+        only_links = not self._has_unlinked_words and (self._has_jump or self._leaves_page)
+        is_contents = only_links and not self._leaves_page
         text = self.take()
-        if not is_navigation and text.strip(_RULE_CHARACTERS):
+        if is_contents or (only_links and is_way_back(text)) or not text.strip(_RULE_CHARACTERS):
+            self.tree.skip()
+        else:
             self.tree.paragraph(text, self.line, is_bold=is_bold)
+
+    def _start_block(self) -> None:
+        self.is_bold = True
+        """Whether all of the text so far is bold."""
+        self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
+
+    def _end_strike(self) -> None:
+        if self._is_struck:
+            self._parts[-1] = self._parts[-1].rstrip("\n") + _STRUCK
+            self._is_struck = False

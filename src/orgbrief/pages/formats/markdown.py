@@ -1,30 +1,35 @@
-"""Turns Markdown into fields of prose, and collects its links."""
+"""Reads Markdown into the tree of blocks."""
 
 import re
 from collections.abc import Iterable
-from html.parser import HTMLParser
 from typing import Any
 
 import pyromark
 
-from orgbrief.pages.formats.templates import strip_templates
-from orgbrief.pages.page import CODE, WIKI_LINK, Block, Field
+from orgbrief.pages.formats import container_marks as marks
+from orgbrief.pages.formats.containers import marked
+from orgbrief.pages.formats.embedded import without_data
+from orgbrief.pages.formats.flow import Flow
+from orgbrief.pages.formats.footnotes import with_footnotes
+from orgbrief.pages.formats.html_blocks import HtmlReader
+from orgbrief.pages.formats.html_elements import Placeholders
+from orgbrief.pages.formats.stray_tags import without_stray_openers
+from orgbrief.pages.formats.templates import for_parsing
+from orgbrief.pages.page import WIKI_LINK, Field
+from orgbrief.pages.tree import Container, TreeBuilder
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
     | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_GFM
     | pyromark.Options.ENABLE_WIKILINKS
 )
-_BLOCK_TAGS = frozenset(
-    {"Paragraph", "Item", "List", "TableHead", "TableRow", "BlockQuote", "FootnoteDefinition"}
-)
-_BARE_TAG = re.compile(r"<([\w-]+)>")
-_CLOSING_TAG = re.compile(r"</([\w-]+)")
-_UNCLOSED_HTML = frozenset({"br", "hr", "wbr", "p", "li", "td", "tr", "th"})
-_INLINE_HTML = frozenset({"a", "b", "i", "u", "em", "strong", "span", "code", "sup", "sub", "abbr", "small"})
-_HAS_WORD = re.compile(r"\w")
+_INLINE = frozenset({"Link", "Image", "Emphasis", "Strong", "Strikethrough"})
+_CONTAINERS = frozenset({"List", "Item", "Table", "BlockQuote", "FootnoteDefinition"})
+_MARK = re.compile(r"(<\?orgbrief-[^<>\n]*+>)")
+_CALLOUT = re.compile(rb"[ \t]*+>[ \t]*+\\?\[!([\w-]++)[^\]\n]*+\][+-]?(.*)")
+_CODE_TITLE = re.compile(r"""\b(?:title|tab|filename|label)=(?:"([^"]*)"|'([^']*)'|(\S+))| \[([^\]]+)\]""")
+_INLINE_MARKUP = re.compile(r"[*_\[<`&\\]")
 
 
 def markdown_events(source: bytes) -> Iterable[tuple[Any, Any]]:
@@ -33,174 +38,233 @@ def markdown_events(source: bytes) -> Iterable[tuple[Any, Any]]:
 
 
 def read_prose(body: str, first_line: int = 1) -> list[Field]:
-    """The fields of `body`. Among their link targets, wiki links start with WIKI_LINK."""
-    reader = _Reader(strip_templates(b"\n" + body.encode(), _code_ranges), first_line - 1)
+    """The fields of `body`, whose first line has the number `first_line`."""
+    text = body.replace("\r\n", "\n").replace("\r", " ")
+    text = marked(for_parsing(without_stray_openers(without_data(text))))
+    reader = _Reader(text, Flow(TreeBuilder(first_line)), first_line)
     reader.read()
-    return [field for field in reader.fields if field.level or field.blocks]
-
-
-def _code_ranges(source: bytes) -> list[tuple[int, int]]:
-    if b"`" not in source and b"~~~" not in source:
-        return []
-    return [
-        (span["start"], span["end"])
-        for event, span in markdown_events(source)
-        if type(event) is dict
-        and (
-            "Code" in event
-            or (type(tag := event.get("Start")) is dict and type(tag.get("CodeBlock")) is dict)
-        )
-    ]
+    return with_footnotes(reader.finish())
 
 
 class _Reader:
-    def __init__(self, source: bytes, line: int) -> None:
-        self.source = source
-        self.blocks: list[Block] = []
-        self.links: dict[str, int] = {}
-        self.fields = [Field("", 0, line + 1, self.blocks, self.links)]
-        self.offset, self.line = 0, line
-        self.parts: list[str] = []
-        self.start = 0
-        self.marker = ""
-        self.numbers: list[int | None] = []
-        self.image_depth = 0
-        self.anchor_from: int | None = None
-        self.anchor_text = ""
-        self.closed_tags: set[str] | None = None
+    def __init__(self, text: str, flow: Flow, first_line: int) -> None:
+        self._source = text.encode()
+        self._flow, self._tree = flow, flow.tree
+        self._html = HtmlReader(flow, Placeholders(text))
+        self._html_depth = 0
+        """How many HTML elements were open when the current paragraph or cell began."""
+        self._offset, self._line = 0, first_line
+        self._has_added_breaks = "\r" in text
+        self._open: list[Container | None] = []
+        """Markdown's own lists, items, tables and quotes. None stands for one within a cell."""
+        self._marked: list[Container | None] = []
+        self._verbatim: list[str] | None = None
+        """The text so far of code, an HTML block or an image's description."""
+        self._images: list[dict[str, Any]] = []
+        self._cells: list[str] = []
+        self._skip_until = 0
+        """The end of a callout's first line, which has become its label."""
+        self._is_footnote = False
+        self._code_line = 0
 
     def read(self) -> None:
-        for event, span in markdown_events(self.source):
+        for event, span in markdown_events(self._source):
+            start = span["start"]
             if type(event) is str:
-                if event in ("SoftBreak", "HardBreak"):
-                    self.add("\n", span["start"])
+                if event != "Rule":
+                    self._write("\n", start)
+                elif not self._flow.held:
+                    self._flow.end_block()
+                    self._tree.divide()
                 continue
             ((kind, content),) = event.items()
             if kind == "Text" or kind == "Html":
-                self.add(content, span["start"])
+                self._write(content, start)
             elif kind == "Start" or kind == "End":
                 tag, detail = (content, None) if type(content) is str else next(iter(content.items()))
-                (self.open if kind == "Start" else self.close)(tag, detail, span["start"])
+                if tag in _INLINE:
+                    self._inline(tag, detail, kind == "Start", start, span["end"])
+                elif kind == "Start":
+                    self._start(tag, detail, start)
+                else:
+                    self._end(tag, detail, span["end"])
             elif kind == "Code":
-                self.add(f"`{content}`", span["start"])
-            elif kind == "InlineHtml":
-                self.add(self.inline_html(content), span["start"])
+                self._write(f"`{content}`", start)
+            elif kind == "FootnoteReference":
+                self._write("" if self._flow.in_heading else f"[^{content}]", start)
+            elif kind == "InlineHtml" and start >= self._skip_until and not self._images:
+                self._markup(content, self._line_at(start), self._line_at(span["end"] - 1))
 
-    def add(self, text: str, offset: int) -> None:
-        if self.image_depth:
+    def finish(self) -> list[Field]:
+        self._html.close_from(0)
+        self._flow.end_block()
+        return self._tree.finish()
+
+    def _write(self, text: str, offset: int) -> None:
+        if self._verbatim is not None:
+            self._verbatim.append(text)
+        elif offset >= self._skip_until:
+            (self._html if self._html.depth > self._html_depth else self._flow).write(
+                text, self._line_at(offset)
+            )
+
+    def _inline(self, tag: str, detail: Any, opens: bool, start: int, end: int) -> None:
+        flow = self._flow
+        if tag == "Image":
+            self._image(detail, opens, start)
+        elif self._images or start < self._skip_until:
             return
-        if not self.parts:
-            self.start = offset
-        self.parts.append(text)
-
-    def open(self, tag: str, detail: Any, offset: int) -> None:
-        if tag in _BLOCK_TAGS or tag in ("Heading", "CodeBlock", "HtmlBlock", "Table"):
-            self.end_block()
-        if tag == "Heading":
-            self.blocks, self.links = [], {}
-        elif tag == "List":
-            self.numbers.append(detail)
-        elif tag == "Item":
-            number = self.numbers[-1]
-            self.marker = "- " if number is None else f"{number}. "
-            self.numbers[-1] = None if number is None else number + 1
         elif tag == "Link":
-            self.link(detail)
-        elif tag == "Image":
-            self.image_depth += 1
-        elif tag == "TableCell" and self.parts:
-            self.add(" | ", offset)
+            if not opens:
+                flow.close_link()
+            elif detail["link_type"] != "Email":
+                flow.open_link(_target(detail), self._line_at(start))
         elif tag == "Strikethrough":
-            self.add("~~", offset)  # struck text no longer holds, so the mark stays
+            (flow.open_strike if opens else flow.close_strike)()
+        elif _is_literal(self._source, start, end):
+            self._write(chr(self._source[start]) * (2 if tag == "Strong" else 1), start)
+        elif tag == "Strong":
+            flow.bold_depth += 1 if opens else -1
 
-    def close(self, tag: str, detail: Any, offset: int) -> None:
+    def _image(self, image: Any, opens: bool, offset: int) -> None:
+        if opens:
+            self._images.append(image)
+            self._verbatim = self._verbatim or []
+            return
+        image = self._images.pop()
+        if self._images:
+            return
+        description, line = self._take_verbatim(), self._line_at(offset)
+        if type(image["link_type"]) is dict and "." not in image["dest_url"][-5:]:  # `![[An embedded page]]`
+            self._tree.link(_target(image), line)
+            self._flow.write(description, line)
+        else:
+            self._flow.image(description or image["title"], image["dest_url"], line)
+
+    def _start(self, tag: str, detail: Any, offset: int) -> None:
+        flow, tree, line = self._flow, self._tree, self._line_at(offset)
+        if tag == "Paragraph" and self._is_footnote:
+            self._is_footnote = False
+            return
+        flow.end_block()
         if tag == "Heading":
-            heading = " ".join(self.take().split())[:300]
-            self.fields.append(Field(heading, int(detail[1]), self.line_at(offset), self.blocks, self.links))
+            self._html.close_held()
+            flow.in_heading = True
+        if tag in ("Heading", "TableCell"):
+            flow.held += 1
+        elif tag in ("CodeBlock", "HtmlBlock"):
+            self._verbatim = []
+        elif tag in _CONTAINERS:
+            if flow.held:
+                flow.separate("; ")
+            self._open.append(None if flow.held else self._container(tag, detail, offset, line))
+        if tag == "CodeBlock":
+            title = _CODE_TITLE.search(detail["Fenced"]) if type(detail) is dict else None
+            self._open.append(
+                tree.open_label(title[title.lastindex or 0], line) if title and not flow.held else None
+            )
+            self._code_line = line + (type(detail) is dict)
+        self._html_depth = self._html.depth
+
+    def _container(self, tag: str, detail: Any, offset: int, line: int) -> Container:
+        tree = self._tree
+        if tag == "List":
+            return tree.open_list(detail)
+        if tag == "Item":
+            return tree.open_item()
+        if tag == "Table":
+            return tree.open_table()
+        if tag == "FootnoteDefinition":
+            tree.divide()
+            self._flow.write(f"[^{detail}]: ", line)
+            self._is_footnote = True
+        elif callout := _CALLOUT.match(self._source, offset):
+            self._skip_until = callout.end()
+            return self._open_label(marks.label_of(callout[1].decode(), callout[2].decode()), line)
+        return tree.open_group()
+
+    def _end(self, tag: str, detail: Any, end: int) -> None:
+        flow, tree = self._flow, self._tree
+        if tag == "HtmlBlock":
+            line = self._line
+            self._markup(self._take_verbatim(), line, self._line_at(end - 1))
+        else:
+            self._html.close_inline(self._html_depth)
+        if tag == "Heading":
+            self._html.close_from(self._html_depth)
+            flow.held -= 1
+            flow.in_heading = False
+            line = flow.line if flow.last_character() else self._line
+            tree.heading(flow.take(), int(detail[1]), line)
+        elif tag == "TableCell":
+            self._html.close_from(self._html_depth)
+            flow.held -= 1
+            self._cells.append("" if flow.held else flow.take())
+        elif tag in ("TableHead", "TableRow"):
+            cells, self._cells = self._cells, []
+            if not flow.held:
+                # Under an empty header, the first row is the header, unless rows are keys and values.
+                is_header = tag == "TableHead" or (None if len(cells) > 2 else False)
+                tree.row(cells, self._line, is_header=is_header)
         elif tag == "CodeBlock":
-            if code := self.take().rstrip():
-                self.blocks.append(Block(self.line_at(self.start), code, CODE))
-        elif tag == "HtmlBlock":
-            markup = self.take()
-            self.parts = [
-                self.inline_html(markup.strip()) if _BARE_TAG.fullmatch(markup.strip()) else self.html(markup)
-            ]
-            self.end_block()
-        elif tag in _BLOCK_TAGS:
-            self.end_block()
-            if tag == "List":
-                self.numbers.pop()
-                self.marker = ""
-        elif tag == "Image":
-            self.image_depth -= 1
-        elif tag == "Link" and self.anchor_from is not None:
-            self.anchor_text, self.anchor_from = "".join(self.parts[self.anchor_from :]), None
-        elif tag == "Strikethrough":
-            self.add("~~", offset)
+            flow.code(self._take_verbatim(), self._code_line)
+        else:
+            flow.end_block()
+        if (tag in _CONTAINERS or tag == "CodeBlock") and (container := self._open.pop()):
+            tree.close(container)
+        self._html_depth = self._html.depth
 
-    def link(self, link: dict[str, Any]) -> None:
-        target = link["dest_url"]
-        if target.startswith("#"):
-            self.anchor_from = len(self.parts)
-        elif type(link["link_type"]) is dict:
-            self.links[WIKI_LINK + target] = self.line
-        elif link["link_type"] != "Email":
-            self.links[target] = self.line
+    def _markup(self, markup: str, line: int, last_line: int) -> None:
+        """HTML, among whose lines there may be marks of containers."""
+        for piece in _MARK.split(markup) if "<?orgbrief-" in markup else (markup,):
+            if piece.startswith(marks.OPEN_PREFIX):
+                self._flow.end_block()
+                label = marks.label_in(piece)
+                if self._flow.held:
+                    self._flow.write(f"{label}: " if label else "", line)
+                self._marked.append(None if self._flow.held else self._open_label(label, line))
+            elif piece != marks.CLOSE:
+                self._html.feed(piece, line)
+            elif self._marked and (container := self._marked.pop()):
+                self._flow.end_block()
+                self._tree.close(container)
+            line = min(line + piece.count("\n"), last_line)  # a break that was added for a mark is no line
 
-    def inline_html(self, markup: str) -> str:
-        if bare := _BARE_TAG.fullmatch(markup):
-            if self.closed_tags is None:
-                self.closed_tags = set(_CLOSING_TAG.findall(self.source.decode().lower()))
-            if bare[1].lower() not in self.closed_tags and bare[1].lower() not in _UNCLOSED_HTML:
-                return markup  # `List<String>` or `<your-name>`, which the writer meant as text
-        return self.html(markup)
+    def _open_label(self, label: str, line: int) -> Container:
+        """A label may hold inline Markdown."""
+        if _INLINE_MARKUP.search(label):
+            flow = Flow(self._tree)
+            flow.held = 1
+            _Reader(f"\u200b{label}".replace("<?", "&lt;?"), flow, line).read()
+            label = flow.take().lstrip("\u200b")
+        return self._tree.open_label(label, line)
 
-    def html(self, markup: str) -> str:
-        parser = _HtmlText()
-        parser.feed(markup.replace("<![", "<!-["))  # html.parser asserts on marked sections it does not know
-        parser.close()
-        self.links.update(dict.fromkeys(parser.links, self.line))
-        return "".join(parser.parts)
-
-    def take(self) -> str:
-        text, self.parts = "".join(self.parts), []
+    def _take_verbatim(self) -> str:
+        text, self._verbatim = "".join(self._verbatim or ()), None
         return text
 
-    def end_block(self) -> None:
-        if not self.parts:
-            return
-        raw, anchor_text, self.anchor_text = self.take(), self.anchor_text, ""
-        text = raw.strip()
-        # A block that is only a link into the same page belongs to a table of contents.
-        if text != anchor_text.strip() and (_HAS_WORD.search(text) or text.strip("|-: \n")):
-            line = self.line_at(self.start) + raw.count("\n", 0, len(raw) - len(raw.lstrip()))
-            self.blocks.append(Block(line, self.marker + text))
-            self.marker = ""
-
-    def line_at(self, offset: int) -> int:
-        if offset > self.offset:
-            self.line += self.source.count(b"\n", self.offset, offset)
-            self.offset = offset
-        return self.line
+    def _line_at(self, offset: int) -> int:
+        if offset > self._offset:
+            self._line += self._source.count(b"\n", self._offset, offset)
+            if self._has_added_breaks:
+                self._line -= self._source.count(b"\r\n", max(self._offset - 1, 0), offset)
+            self._offset = offset
+        return self._line
 
 
-class _HtmlText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self.links: list[str] = []
-        self.hidden = False
+def _target(link: dict[str, Any]) -> str:
+    target: str = link["dest_url"]
+    return WIKI_LINK + target if type(link["link_type"]) is dict else target
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.hidden = tag in ("script", "style")
-        if tag == "a":
-            self.links += [value for name, value in attrs if name == "href" and value and value[0] != "#"]
-        elif tag not in _INLINE_HTML:
-            self.parts.append(" ")
 
-    def handle_endtag(self, tag: str) -> None:
-        self.hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self.hidden:
-            self.parts.append(data)
+def _is_literal(source: bytes, start: int, end: int) -> bool:
+    """Whether what Markdown takes for emphasis is `2*3*4` or `__init__.py`."""
+    if source[start : start + 2] == b"__":
+        return source[end : end + 1] == b"(" or (
+            source[end : end + 1] == b"." and source[end + 1 : end + 2].islower()
+        )
+    return (
+        source[start - 1 : start].isalnum()
+        and source[end : end + 1].isalnum()
+        and source[start + 1] != ord("*")
+    )

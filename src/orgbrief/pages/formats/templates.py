@@ -1,49 +1,225 @@
-"""Takes site generators' tags (Liquid, Hugo, MDX, admonitions) out of Markdown, and leaves code alone."""
+"""Puts what a site's reader would see in the place of its generator's tags. Code is left alone."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable
 
-_TAG = re.compile(
-    rb"\{%(?:[^%{]|%(?!\})|\{(?!%)){0,2000}+%\}|\{\{[^{}]{0,2000}+\}\}|\{/\*[^{}]{0,2000}?\*/\}|\{[:#][^{}\n]{0,200}+\}"
+from orgbrief.pages.code_spans import Code
+from orgbrief.pages.formats import container_marks as marks
+from orgbrief.pages.formats.tags import (
+    ATTRIBUTES,
+    COMPONENT,
+    ERB,
+    LIQUID,
+    SHORTCODE,
+    VARIABLE,
+    Tag,
+    partners,
+    tags_in,
 )
-_DIRECTIVE = re.compile(rb"\n[ \t]{0,12}(?::{3,}[ \t]*\w*|!!! \w+|\[\[?_?(?:TOC|toc)_?\]\]?(?!\())")
-_MDX_STATEMENT = re.compile(
-    rb"\n(?:import (?:\{[^{}]{0,2000}\}|[\w*, {}]{1,200}) from ['\"].*"
-    rb"|import ['\"].*|export (?:const|default) .*)"
+
+_STATEMENT = re.compile(
+    r"\n(?:import (?:\{[^{}]{0,2000}+\}|[\w*, {}]{1,200}) from ['\"].*|import ['\"].*"
+    r"|export (?:const \w++ ?=|default [\w({]++(?![ ][a-z]++ )|function \w++\().*(?:\n[ \t})\]].*)*+"
+    r"|[ \t]{0,12}(?:\[\[?_?(?:TOC|toc)_?\]\]?|[-*1]\.? .{1,80}\n[ \t]{0,12}\{: ?toc ?\})[ \t]*+(?=\n|\Z))"
 )
-_QUOTED = re.compile(rb"""["']([^"'\n]*)["']""")
+_SITE_VARIABLE = re.compile(
+    r"(?:site|page|base|layout|content|current_page|config|data|yield)\b(?:[.\[]|$)|\$?\.(?:Site|Page|Params)\b"
+    r"|.*\|\s*(?:relative_url|absolute_url|url)\b"
+)
+_STRING = re.compile(r"""(["'])([^"']*)\1""")
+_SILENT = frozenset({"raw", "assign", "set", "capture", "for", "toc", "import", "extends", "block", "load"})
+_CONDITIONS = {"if": "If", "unless": "Unless", "elsif": "Otherwise, if", "elif": "Otherwise, if"}
+_BRANCHES = ("else", "elsif", "elif")
+_FENCED = ("highlight", "codeblock")
+_BEFORE_TARGET = ("](", "]: ", 'href="', "](<")
+_ID = re.compile(r"#([\w-]+)")
+_CLASS = re.compile(r"\.([a-z]+)")
+_LOOK_AROUND = 400
 
 
-def strip_templates(source: bytes, code_ranges: Callable[[bytes], list[tuple[int, int]]]) -> bytes:
-    """`source`, which starts with a line break, without the tags. Line numbers stay as they were."""
-    for pattern in (_TAG, _DIRECTIVE, _MDX_STATEMENT):
-        if pattern.search(source):
-            source = _strip(pattern, source, code_ranges(source))
-    return source
+def for_parsing(text: str) -> str:
+    """With marks for containers, and Markdown for the words of other tags."""
+    return _Rewriter(_without_statements(text), for_parser=True).rewritten()
 
 
-def _strip(pattern: re.Pattern[bytes], source: bytes, code: list[tuple[int, int]]) -> bytes:
-    starts = [start for start, _ in code]
-
-    def replace(tag: re.Match[bytes]) -> bytes:
-        nearest = bisect_right(starts, tag.start()) - 1
-        if nearest >= 0 and tag.start() < code[nearest][1] - 1:
-            return tag[0]
-        is_target = source.endswith((b"](", b"]: ", b'href="'), 0, tag.start())
-        return (_meaning(tag[0], is_target) if pattern is _TAG else b"") + b"\n" * tag[0].count(b"\n")
-
-    return pattern.sub(replace, source)
+def for_reading(text: str) -> str:
+    """Line for line. A container's tags become `[Staging]` and `[end of Staging]`; MDX components stay."""
+    return _Rewriter(_without_statements(text), for_parser=False).rewritten()
 
 
-def _meaning(tag: bytes, is_target: bool) -> bytes:
-    """What a reader would see: the page that a link's tag names, or the one word in `{% channel "x" %}`."""
-    quoted: list[bytes] = _QUOTED.findall(tag)
-    if is_target:
-        words = tag.strip(b"{}%<>- ").split()
-        target = quoted[0] if quoted else words[-1] if len(words) > 1 else b""
-        return target.replace(b" ", b"%20") if b"://" in target else b"/" * bool(target) + target.lstrip(b"/")
-    is_name = (
-        len(quoted) == 1 and tag.startswith(b"{%") and b"=" not in tag and not re.search(rb"[/. ]", quoted[0])
+def _without_statements(text: str) -> str:
+    """MDX's imports and exports, and the placeholders for a table of contents."""
+    text = f"\n{text}"
+    code = Code(text)
+    return _STATEMENT.sub(lambda found: found[0] if found.end() - 1 in code else _breaks(found[0]), text)[1:]
+
+
+def _breaks(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+class _Rewriter:
+    def __init__(self, text: str, for_parser: bool) -> None:
+        self._text = text
+        self._for_parser = for_parser
+        self._tags = [tag for tag in tags_in(text) if for_parser or tag.syntax != COMPONENT]
+        self._partners = partners(self._tags)
+        self._labels: list[str | None] = []
+        """Of each open condition: its label, or None where it lies within a line."""
+
+    def rewritten(self) -> str:
+        parts, done = [], 0
+        for place, tag in enumerate(self._tags):
+            meaning = self._meaning(place, tag)
+            if meaning is None:
+                continue
+            lost_breaks = (
+                self._text.count("\n", tag.start, tag.end) - meaning.count("\n") + meaning.count("\r")
+            )
+            parts += [self._text[done : tag.start], meaning, "\n" * lost_breaks]
+            done = tag.end
+        return "".join([*parts, self._text[done:]])
+
+    def _meaning(self, place: int, tag: Tag) -> str | None:
+        """None where the tag is text, as `{{name}}` and `List<String>` are."""
+        if tag.syntax == ATTRIBUTES:
+            return self._attributes(tag)
+        if tag.syntax != COMPONENT and self._text.endswith(_BEFORE_TARGET, 0, tag.start):
+            return _target(tag)
+        if tag.syntax == VARIABLE:
+            if literal := _STRING.fullmatch(tag.rest):
+                return literal[2]
+            return "" if _SITE_VARIABLE.match(tag.rest) else None
+        if tag.syntax == LIQUID and tag.name in _SILENT:
+            return ""
+        if tag.syntax in (LIQUID, ERB) and tag.name in _BRANCHES and self._labels:
+            return self._branch(tag)
+        if place in self._partners:
+            return self._half(tag, self._tags[self._partners[place]])
+        if tag.syntax == COMPONENT and not tag.is_whole and "=" not in tag.rest:
+            return None
+        return "" if tag.closes else _words(tag)
+
+    def _attributes(self, tag: Tag) -> str | None:
+        """Kramdown's and MkDocs's `{#id .class}`. A class that names a warning is left for `containers`."""
+        if marks.ADMONITIONS.intersection(_CLASS.findall(tag.rest)) and not self._after(tag).strip():
+            return None
+        before = self._before(tag)
+        if before.lstrip().startswith(":::"):
+            return None
+        if not tag.rest.startswith(":") and not before.startswith("#") and not before.endswith((")", "]")):
+            return None
+        name = _ID.search(tag.rest)
+        return f'<a id="{name[1]}"></a>' if name and self._for_parser else ""
+
+    def _half(self, tag: Tag, partner: Tag) -> str:
+        """The opening or closing tag of a pair."""
+        first, last = (partner, tag) if tag.closes else (tag, partner)
+        is_block = self._is_block(first, last)
+        if first.name in _FENCED and first.syntax != COMPONENT:
+            return "```" if self._text.find("\n", first.end, last.start) >= 0 else "`"
+        label = _label(first)
+        if first.name in _CONDITIONS:
+            if not tag.closes:
+                self._labels.append(label if is_block else None)
+            elif self._labels:
+                label = self._labels.pop() or label
+        if is_block:
+            return self._close(tag, label) if tag.closes else self._open(tag, label)
+        if address := first.address():
+            return f"]({_spelled(address)})" if tag.closes else "["
+        if first.name in _CONDITIONS and tag.closes:
+            return " (in any case)" if self._after(tag).strip(" .") else ""
+        return f"({label}) " if label and not tag.closes else ""
+
+    def _branch(self, tag: Tag) -> str:
+        label = _label(tag) if tag.name in _CONDITIONS else "Otherwise"
+        earlier = self._labels[-1]
+        if earlier is None:
+            return f" ({label}) "
+        if tag.name == "else":
+            label = f"Otherwise (not: {earlier.removeprefix('If ')[:100]})"
+        self._labels[-1] = label
+        if not self._for_parser:
+            return f"[{label}]"
+        return self._on_own_lines(tag, marks.CLOSE, marks.opening(label))
+
+    def _open(self, tag: Tag, label: str) -> str:
+        if address := tag.address():
+            label = f"[{label or address}]({_spelled(address)})"
+        if self._for_parser:
+            return self._on_own_lines(tag, marks.opening(label))
+        return f"[{label}]" if label else ""
+
+    def _close(self, tag: Tag, label: str) -> str:
+        if self._for_parser:
+            return self._on_own_lines(tag, marks.CLOSE)
+        return f"[end of {label[:60]}]" if label else ""
+
+    def _on_own_lines(self, tag: Tag, *lines: str) -> str:
+        before = self._before(tag)
+        prefix = marks.prefix_of(before)
+        line_break = marks.ADDED_BREAK + marks.continued(prefix)
+        start = "" if before == prefix else line_break
+        return start + line_break.join(lines) + (line_break if self._after(tag).strip() else "")
+
+    def _is_block(self, first: Tag, last: Tag) -> bool:
+        """Whether a pair holds whole blocks, and not some words of a sentence or a table's cell."""
+        before, after = self._before(first), self._after(last).strip()
+        before = before.removeprefix(marks.prefix_of(before)).strip()
+        if before.startswith(("|", "#")):
+            return False
+        starts_line = not before or (before[0] in "<{" and before[-1] in ">}")
+        if self._text.find("\n", first.end, last.start) >= 0:
+            return starts_line or not self._after(first).strip()
+        return starts_line and (not after or (after[0] in "<{" and after[-1] in ">}") or "<Tab" in after)
+
+    def _before(self, tag: Tag) -> str:
+        return self._text[max(tag.start - _LOOK_AROUND, 0) : tag.start].rpartition("\n")[2]
+
+    def _after(self, tag: Tag) -> str:
+        return self._text[tag.end : tag.end + _LOOK_AROUND].partition("\n")[0]
+
+
+def _label(tag: Tag) -> str:
+    if tag.name in _CONDITIONS:
+        return " ".join([_CONDITIONS[tag.name], *tag.rest.split()])
+    if tag.name.lower() in ("tabs", "tabpane") or (tag.syntax == ERB and not tag.words()):
+        return ""
+    return marks.label_of(tag.kind() or tag.name, " ".join(tag.words().split()))
+
+
+def _words(tag: Tag) -> str:
+    """Of a tag that stands alone, such as `{% include warning.html content="Never do this" %}`."""
+    words, address = tag.words(), tag.address()
+    if tag.syntax == ERB:
+        if tag.name.startswith("#") or _SITE_VARIABLE.match(tag.name) or tag.name == "partial":
+            words = words if " " in words else ""
+        elif tag.name and not tag.rest:
+            return f"[{tag.name}]"
+    if not address and tag.syntax != COMPONENT:
+        values = (value for key, value in tag.arguments() if not key)
+        address = next((value for value in values if value.startswith(("https://", "http://"))), "")
+    if address and (words or "//" in address):
+        return f"[{words or address}]({_spelled(address)})"
+    names = re.findall(
+        "[a-z]+", f"{tag.name} {tag.rest[:60] if tag.name == 'include' else ''}".split("=")[0].lower()
     )
-    return quoted[0] if is_name else b""
+    if "image" in names or "img" in names or "figure" in names:
+        return f"![{words}]()" if words else ""
+    kind = tag.kind() or next((name for name in names if name in marks.ADMONITIONS), "")
+    if kind and (words or tag.syntax in (COMPONENT, SHORTCODE)):
+        return marks.label_of(kind, words)
+    return words
+
+
+def _target(tag: Tag) -> str:
+    """The address that a tag gives a link, as in `[Leave]({% link people/leave.md %})`."""
+    quoted = _STRING.search(tag.rest)
+    target = quoted[2] if quoted else "" if tag.syntax == VARIABLE else tag.rest.rpartition(" ")[2]
+    if not target or ":" in target or target.startswith(("#", ".")):
+        return _spelled(target)
+    return _spelled(f"/{target.lstrip('/')}")
+
+
+def _spelled(address: str) -> str:
+    return "%20".join(address.split())

@@ -1,0 +1,157 @@
+"""Marks the containers that Markdown's dialects write with fences or indentation, and unindents their text.
+
+Those are `:::warning` (Docusaurus, VitePress, Pandoc, MyST), `!!! note` and `=== "Tab"` (MkDocs), `/// note`,
+a code fence such as ```{warning}, and Kramdown's `{: .warning }`.
+"""
+
+import re
+from dataclasses import dataclass
+
+from orgbrief.pages.formats import container_marks as marks
+
+_ANY_CONTAINER = re.compile(r":::|///|!!!|\?\?\?|===[+!]* +[\"']|(?:```|~~~)(?:\{|ad-)|\{: *\.|<\?orgbrief-")
+_FENCED = re.compile(r"(:{3,}+|/{3,}+(?= |$))[ \t]*+(.*)")
+_INDENTED = re.compile(r"""(?:!!!|\?\?\?)\+?[ \t]*+([A-Za-z][\w-]*+)(.*)|===[+!]*+[ \t]++(["'].*)""")
+_CODE_FENCE = re.compile(r"(`{3,}+(?![^`]*+`)|~{3,}+)[ \t]*+(.*)")
+_PROSE_FENCE = re.compile(r"ad-\w+|\{(?:admonition|dropdown|tab-set|tab-item|tabs?|card|seealso|(\w+))\}")
+_DIRECTIVE = re.compile(r"[{.\s]*+([\w-]*+)\}?(.*)")
+_TITLE_ATTRIBUTE = re.compile(r"""\b(?:title|label|pivot|range|alt-text)=["']([^"']*)""")
+_KRAMDOWN_CLASS = re.compile(r"\{:[^{}]*?\.([a-z]+)[^{}]*\}$")
+_PLACEMENT = re.compile(r"^\s*(?:inline(?: end)?\b)?")
+
+
+@dataclass
+class _Open:
+    closer: str
+    """The line that ends it; "" where the end of its indentation does."""
+    indent: int
+    """Of its opening line, in the page."""
+    removed: int
+    """How much indentation its lines lose."""
+    is_measured: bool = False
+
+
+def marked(text: str) -> str:
+    return _Marker().mark(text) if _ANY_CONTAINER.search(text) else text
+
+
+class _Marker:
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._open: list[_Open] = []
+        self._code_fence = ""
+        self._block_start = 0
+        """The first line after the last blank one."""
+        self._ends_at_blank = False
+
+    def mark(self, text: str) -> str:
+        for line in text.split("\n"):
+            content = line.lstrip(" \t")
+            if content.strip():
+                self._take(content, len(line[: len(line) - len(content)].expandtabs(4)))
+                continue
+            if self._ends_at_blank:
+                self._add_close(self._lines[-1])
+                self._ends_at_blank = False
+            self._lines.append(line)
+            self._block_start = len(self._lines)
+        return "\n".join(self._lines)
+
+    def _take(self, content: str, indent: int) -> None:
+        while self._open and not self._open[-1].closer and indent <= self._open[-1].indent:
+            if not self._open[-1].is_measured and content != marks.CLOSE and not _INDENTED.match(content):
+                self._open[-1].is_measured = self._ends_at_blank = True  # its text was not indented
+                self._open.pop()
+                break
+            ended = self._open.pop()
+            self._code_fence = ""
+            self._add_close(self._margin(ended.indent))
+        if self._open and not self._open[-1].is_measured:
+            self._open[-1].removed += max(indent - self._open[-1].indent, 0)
+            self._open[-1].is_measured = True
+        if self._code_fence:
+            if content.startswith(self._code_fence) and not content.strip().strip(self._code_fence[0]):
+                self._code_fence = ""
+            self._lines.append(self._margin(indent) + content)
+            return
+        bullet = marks.prefix_of(content)
+        margin, rest = self._margin(indent), content[len(bullet) :]
+        if self._closes(rest.strip()):
+            margin, rest = self._margin(self._open.pop().indent), marks.CLOSE + rest[len(rest.rstrip()) :]
+        elif rest[:1] in ":/!?=`~<{":
+            rest = self._opened(rest, indent + len(bullet.replace(">", "")) if ">" not in bullet else indent)
+        self._lines.append(margin + bullet + rest)
+
+    def _closes(self, content: str) -> bool:
+        closer = self._open[-1].closer if self._open else ""
+        if closer.startswith(":"):
+            return content.startswith(":::") and (
+                not content.strip(":") or content.rstrip(":").endswith("-end")
+            )
+        return bool(closer) and content == closer
+
+    def _opened(self, content: str, indent: int) -> str:
+        """The mark for the container that the line opens; else the line."""
+        if content.startswith(marks.OPEN_PREFIX):
+            self._push(marks.CLOSE, indent)
+            return content
+        if fence := _CODE_FENCE.match(content):
+            prose = _PROSE_FENCE.match(fence[2])
+            if not prose or (prose[1] and prose[1] not in marks.ADMONITIONS):
+                self._code_fence = fence[1]
+                return content
+            self._push(fence[1], indent)
+            return marks.opening(_directive_label(fence[2]))
+        if fenced := _FENCED.match(content):
+            name = fenced[2].strip()
+            if name.endswith(":::") and "=" in name:
+                return "".join(_TITLE_ATTRIBUTE.findall(name))
+            if name.endswith(":::") and name.strip(": ").count(" "):
+                return _directive_label(name.strip(": "))
+            if not name:
+                return ""
+            self._push(fenced[1], indent)
+            return marks.opening(_directive_label(name.rstrip(": ")))
+        if indented := _INDENTED.match(content):
+            self._push("", indent)
+            title = _PLACEMENT.sub("", indented[2] or indented[3] or "").strip().strip("\"'")
+            return marks.opening(marks.label_of(indented[1] or "", title))
+        if (styled := _KRAMDOWN_CLASS.match(content.rstrip()[:200])) and styled[1] in marks.ADMONITIONS:
+            return self._kramdown(marks.opening(marks.label_of(styled[1], "")))
+        return content
+
+    def _kramdown(self, mark: str) -> str:
+        """The class is for the block that it touches: the one before it, or else the one after."""
+        if self._block_start >= len(self._lines) or self._lines[-1].lstrip().startswith("#"):
+            self._ends_at_blank = True
+            return mark
+        first = self._lines[self._block_start]
+        margin = first[: len(first) - len(first.lstrip())]
+        self._lines[self._block_start] = margin + mark + marks.ADDED_BREAK + first
+        self._block_start = len(self._lines) + 1
+        return marks.CLOSE
+
+    def _push(self, closer: str, indent: int) -> None:
+        self._open.append(_Open(closer, indent, self._open[-1].removed if self._open else 0))
+
+    def _margin(self, indent: int) -> str:
+        return " " * (indent - self._open[-1].removed if self._open else indent)
+
+    def _add_close(self, like: str) -> None:
+        margin = like[: len(like) - len(like.lstrip())]
+        self._lines.append(f"{margin}{marks.CLOSE}\r")  # with the join, an added break
+
+
+def _directive_label(text: str) -> str:
+    """Of `warning Title`, `tip[Title]`, `{note} Title`, `note | Title` or `{.callout-tip title="Title"}`."""
+    found = _DIRECTIVE.match(text)
+    if not found:
+        return text
+    kind, title = found[1], found[2].strip(" |\r")
+    if title.endswith("}") or "=" in title:
+        bracketed = title[1 : title.find("]")] if title.startswith("[") else ""
+        attributes = " ".join(_TITLE_ATTRIBUTE.findall(title))
+        title = bracketed or attributes or ("" if title.endswith("}") else title)
+    elif title.startswith("[") and title.endswith("]"):
+        title = title[1:-1]
+    return marks.label_of(kind, title.strip("\"'"))

@@ -1,0 +1,39 @@
+"""Lays an HTML table's cells out in columns, so that a cell which spans several is read in each."""
+
+_WIDEST_SPAN = 30
+_LONGEST_REPEAT = 200
+_MOST_SPANNING = 30
+
+
+class Grid:
+    def __init__(self) -> None:
+        self._cells: list[str] = []
+        self._from_above: dict[int, tuple[str, int]] = {}
+        """By column: the text of a cell that reaches down, and how many more rows it covers."""
+
+    def add(self, text: str, columns: str | None, rows: str | None) -> None:
+        self._fill()
+        repeat = text if len(text) <= _LONGEST_REPEAT else f"{text[:_LONGEST_REPEAT]}…"
+        for number in range(min(_count(columns), _WIDEST_SPAN)):
+            if _count(rows) > 1 and len(self._from_above) < _MOST_SPANNING:
+                self._from_above[len(self._cells)] = repeat, _count(rows) - 1
+            self._cells.append(repeat if number else text)
+
+    def take_row(self) -> list[str]:
+        if not self._cells:
+            return []
+        self._fill()
+        cells, self._cells = self._cells, []
+        return cells
+
+    def _fill(self) -> None:
+        while (column := len(self._cells)) in self._from_above:
+            text, rows = self._from_above.pop(column)
+            self._cells.append(text)
+            if rows > 1:
+                self._from_above[column] = text, rows - 1
+
+
+def _count(attribute: str | None) -> int:
+    digits = (attribute or "").strip()[:6]
+    return max(int(digits), 1) if digits.isdecimal() else 1
