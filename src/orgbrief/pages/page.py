@@ -1,5 +1,6 @@
 """What orgbrief knows about a page."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -76,11 +77,20 @@ class Card(NamedTuple):
     """What a decision record decided."""
     number: int | None = None
     """A decision record's number."""
+    page_starts: Sequence[int] = ()
+    """Of a PDF: the line of its text on which each of its pages starts."""
 
     @property
     def is_dead(self) -> bool:
         """Whether nothing on the page holds any longer."""
         return self.status in DEAD_STATUSES
+
+    def page_note(self, first_line: int, last_line: int) -> str:
+        """Where these lines are in a PDF, such as " (page 3)"; empty for any other format."""
+        if not self.page_starts:
+            return ""
+        first, last = (max(bisect_right(self.page_starts, line), 1) for line in (first_line, last_line))
+        return f" (page {first})" if first == last else f" (pages {first}-{last})"
 
     def marks(self, today: str) -> str:
         """What must be said wherever the page appears, such as " [draft]"."""

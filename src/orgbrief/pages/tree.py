@@ -231,7 +231,9 @@ class TreeBuilder:
     def finish(self) -> list[Field]:
         self._take_links()
         self._end_field()
-        return [field for field in self._fields if field.level or field.blocks]
+        opening = self._fields[0]
+        leads_to_pages = any(not _WEB_ADDRESS.match(link) and link[:1] != "#" for link in opening.links)
+        return self._fields if opening.blocks or leads_to_pages else self._fields[1:]
 
     def _governor_in(self, container: Container) -> int:
         return max(container.pseudo_heading, container.governor)

@@ -28,7 +28,9 @@ class Flow:
         self._struck_depth = 0
         self._parts: list[str] = []
         self._open_link: tuple[str, int, int] | None = None
-        self._start_block()
+        self.is_bold = True
+        """Whether all of the text so far is bold."""
+        self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
 
     def write(self, text: str, line: int) -> None:
         if not self._parts:
@@ -102,7 +104,8 @@ class Flow:
         self.close_link()
         text = "".join(self._parts)
         self._parts = []
-        self._start_block()
+        self.is_bold = True
+        self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
         return text
 
     def end_block(self) -> None:
@@ -119,11 +122,6 @@ class Flow:
             self.tree.skip()
         else:
             self.tree.paragraph(text, self.line, is_bold=is_bold)
-
-    def _start_block(self) -> None:
-        self.is_bold = True
-        """Whether all of the text so far is bold."""
-        self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
 
     def _end_strike(self) -> None:
         if self._is_struck:
