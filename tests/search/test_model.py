@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from orgbrief.bakeoff.questions import read_prompts
-from orgbrief.search.embedding import model_files
 from orgbrief.search.embedding.coding_prompts import ordinary_prompts
-from orgbrief.search.embedding.model import Model, loaded_model
+from orgbrief.search.embedding.encoder import Encoder
+from orgbrief.search.embedding.model import loaded_model
+from orgbrief.search.embedding.models import minilm
 from orgbrief.search.query.request import request_of
 
 from samples import HANDBOOK, context, generated
@@ -21,9 +22,9 @@ PARAPHRASE = "what's the price cap for accommodation"
 
 @pytest.fixture
 def embedded(monkeypatch):
-    texts, embed = [], Model.embed
+    texts, embed = [], Encoder.embed
     monkeypatch.setattr(
-        Model, "embed", lambda model, parts: texts.append(" ".join(parts)) or embed(model, parts)
+        Encoder, "embed", lambda model, parts: texts.append(" ".join(parts)) or embed(model, parts)
     )
     return texts
 
@@ -73,7 +74,7 @@ def test_other_language_needs_no_model(cli, write, embedded):
 def test_damaged_model_leaves_keywords_serving_and_is_fetched_again(cli, write):
     write(HANDBOOK)
     cli("index")
-    weights = Path(model_files.path_of(model_files.WEIGHTS))
+    weights = Path(minilm.MINILM.path_of(minilm.GRAPH))
     weights.unlink()
     weights.write_bytes(b"junk")
     loaded_model.cache_clear()

@@ -1,76 +1,104 @@
-"""Runs the embedding model."""
+"""What orgbrief needs to know of an embedding model. Nothing here needs the model's packages."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from orgbrief.errors import OrgbriefError
+from orgbrief.runtime import paths
+from orgbrief.runtime.digest import digest, digest_of
 
-from orgbrief.search.embedding.model_files import TOKENIZER, WEIGHTS, ModelError, path_of
-from orgbrief.search.index.languages import ENGLISH, function_words
+if TYPE_CHECKING:
+    from orgbrief.search.embedding.encoder import Encoder
+    from orgbrief.search.embedding.encoder import Floats as Floats
 
-Floats = NDArray[np.float32]
-
-DIMENSIONS = 384
-_MOST_TOKENS = 256
-_PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”–—…•"
+_SEARCH_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
-class Embedding(NamedTuple):
-    vector: Floats
-    """Of the whole text, of length 1."""
-    tokens: Floats
-    """Of each token that carries meaning, as it was read in context."""
-    owners: NDArray[np.uint8]
-    """For each of those tokens, the part of the text that it is from."""
+class ModelError(OrgbriefError):
+    """The model cannot be had. Keywords serve without it."""
 
 
-class Model:
-    def __init__(self) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # texts side by side use the cores better
-        options.log_severity_level = 4
-        try:
-            with ThreadPoolExecutor(1) as beside:  # compiling frees the GIL, and takes as long as the session
-                compiled = beside.submit(Tokenizer.from_file(path_of(TOKENIZER)).compile)
-                self._session = onnxruntime.InferenceSession(
-                    path_of(WEIGHTS), options, ["CPUExecutionProvider"]
-                )
-            self._tokenizer = compiled.result()
-        except Exception:
-            raise ModelError(f"the model in {os.path.dirname(path_of(TOKENIZER))} cannot be loaded") from None
-        self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
-        self._empty = set(
-            map(self._tokenizer.token_to_id, [*function_words(ENGLISH), *_PUNCTUATION, "[UNK]"])
-        )
-
-    def embed(self, parts: Sequence[str]) -> Embedding:
-        """The parts are read as one text. Texts are never batched: quantisation would make them differ."""
-        owned = [
-            (token, owner)
-            for owner, part in enumerate(parts[:255])
-            for token in self._tokenizer.encode(
-                part, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
-            ).ids
-        ][: _MOST_TOKENS - 2]
-        ids = np.array([[self._first, *(token for token, _ in owned), self._last]], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, inputs)[0][0]
-        kept = [place for place, (token, _) in enumerate(owned) if token not in self._empty]
-        owners = np.array([owned[place][1] for place in kept], dtype=np.uint8)
-        return Embedding(unit(states.mean(axis=0)), states[1:][kept], owners)
+class Download(NamedTuple):
+    name: str
+    """Its path in the publisher's repository."""
+    size: int
+    sha256: str
 
 
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return scaled
+class Model(NamedTuple):
+    name: str
+    """What users call it in `model`, and the name of its numbers in search/fitted/."""
+    repository: str
+    revision: str
+    downloads: tuple[Download, ...]
+    packages: tuple[str, ...]
+    """The groups of `runtime.packages` that it runs on."""
+    dimensions: int
+    """A multiple of 64."""
+    code: tuple[str, ...]
+    """The files of the search package that decide what its vectors are."""
+    load: Callable[[Model], Encoder]
+    build: Callable[[Model, str], None] | None = None
+    """Writes into a folder what `load` needs beside the downloads."""
+
+    @property
+    def megabytes(self) -> int:
+        return round(sum(download.size for download in self.downloads) / 1e6)
+
+    @property
+    def identity(self) -> str:
+        """Vectors can be compared only if they were made under the same identity."""
+        return _digest_of_files(self.code)
+
+    @property
+    def folder(self) -> str:
+        return os.path.join(paths.cache_folder(), "models", self.revision)
+
+    @property
+    def built_folder(self) -> str:
+        return os.path.join(self.folder, f"built-{self.identity}")
+
+    def path_of(self, download: Download) -> str:
+        return os.path.join(self.folder, download.name)
+
+
+def fitted_file(name: str) -> str:
+    return os.path.join(_SEARCH_PACKAGE, "fitted", name)
 
 
 @cache
-def loaded_model() -> Model:
-    return Model()
+def encoder_of(model: Model) -> Encoder:
+    try:
+        return model.load(model)
+    except ImportError as error:
+        raise ModelError(
+            f"the model's packages cannot be loaded on this machine ({first_line(error)})"
+        ) from None
+    except Exception as error:  # the libraries have no common error for a damaged file
+        raise ModelError(f"the model in {model.folder} cannot be loaded ({first_line(error)})") from None
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200]
+
+
+@cache
+def _digest_of_files(names: tuple[str, ...]) -> str:
+    digests = []
+    for name in names:
+        with open(os.path.join(_SEARCH_PACKAGE, name), "rb") as file:
+            digests.append(digest(file.read()))
+    return digest_of(digests)[:12]
+
+
+def loaded_model() -> Encoder:
+    from orgbrief.search.embedding.models.minilm import MINILM
+
+    return encoder_of(MINILM)
+
+
+loaded_model.cache_clear = encoder_of.cache_clear  # type: ignore[attr-defined]

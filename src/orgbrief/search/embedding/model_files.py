@@ -1,74 +1,130 @@
-"""The embedding model's files: where they come from, and where they are kept."""
+"""Gets a model onto this machine: its packages, its publisher's files, and what is built from them."""
 
 import os
-from importlib import invalidate_caches
-from importlib.util import find_spec
+from collections.abc import Callable
+from glob import escape, glob
 
-from orgbrief.errors import OrgbriefError
-from orgbrief.runtime import paths
-
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-TOKENIZER, WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
-_SHA256 = {
-    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-}
-_PACKAGES = ("numpy", "onnxruntime", "tokenizers")
+from orgbrief.runtime import packages, paths
+from orgbrief.runtime.platforms import why_no_build
+from orgbrief.search.embedding.model import Download, Model, encoder_of, first_line
+from orgbrief.search.embedding.model import ModelError as ModelError
+from orgbrief.search.embedding.models.minilm import MINILM
 
 
-class ModelError(OrgbriefError):
-    """The model cannot be had. Keywords serve without it."""
+def is_ready(model: Model = MINILM) -> bool:
+    return (
+        all(os.path.exists(model.path_of(download)) for download in model.downloads)
+        and (model.build is None or os.path.isdir(model.built_folder))
+        and all(map(packages.is_ready, model.packages))
+    )
 
 
-def path_of(name: str) -> str:
-    return os.path.join(paths.cache_folder(), "models", REVISION, name)
+def why_impossible(model: Model) -> str:
+    """Why no download would make the model run on this machine; "" if one might."""
+    return next(filter(None, map(why_no_build, model.packages)), "")
 
 
-def is_ready() -> bool:
-    return all(os.path.exists(path_of(name)) for name in _SHA256) and _has_packages()
+def fetch(model: Model = MINILM, announce: Callable[[str], None] = lambda _: None) -> None:
+    """Gets what is missing or damaged, and proves that the model runs. Raises ModelError with the cause."""
+    from filelock import FileLock
+
+    try:
+        for group in model.packages:
+            packages.require(group)
+    except packages.PackagesError as error:
+        raise ModelError(str(error)) from None
+    try:
+        with FileLock(os.path.join(paths.made_in_cache("models"), f"{model.revision}.lock")):
+            if wanted := [each for each in model.downloads if not _is_sound(model.path_of(each), each)]:
+                announce(f"downloading the search model {model.repository} ({model.megabytes} MB), once")
+            for download in wanted:
+                _download(model, download)
+            if model.build and not _is_built(model):
+                _build(model, model.build)
+    except OSError as error:
+        raise ModelError(f"the model cannot be stored in {model.folder}: {error.strerror}") from None
+    encoder_of(model)
 
 
-def fetch() -> None:
-    """Downloads each file that is missing or damaged."""
-    if not _has_packages():
-        raise ModelError("the model's packages are not installed yet")
-    for name in _SHA256:
-        if not _is_sound(path_of(name), name):
-            _download(name)
-
-
-def _has_packages() -> bool:
-    if all(map(find_spec, _PACKAGES)):
-        return True
-    invalidate_caches()  # the launcher may install them while a server runs
-    return False
-
-
-def _is_sound(path: str, name: str) -> bool:
+def _is_sound(path: str, download: Download) -> bool:
     import hashlib
 
     if not os.path.exists(path):
         return False
     with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == _SHA256[name]
+        return hashlib.file_digest(file, "sha256").hexdigest() == download.sha256
 
 
-def _download(name: str) -> None:
-    import tempfile
+def _download(model: Model, download: Download) -> None:
+    _configure_hub_client()
+    scratch = _empty_scratch(model)
+    try:
+        from huggingface_hub import hf_hub_download
 
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        # The model is public, so the user's token is not sent.
+        path = hf_hub_download(
+            model.repository,
+            download.name,
+            revision=model.revision,
+            local_dir=scratch,
+            cache_dir=scratch,
+            token=False,
+        )
+    except Exception as error:  # the client passes on those of its transports
+        raise ModelError(
+            f"the model {model.repository} ({model.megabytes} MB) could not be downloaded "
+            f"({first_line(error)})"
+        ) from None
+    else:
+        if not _is_sound(path, download):
+            raise ModelError(f"what was downloaded as {model.repository} is not that model")
+        os.makedirs(os.path.dirname(model.path_of(download)), exist_ok=True)
+        os.replace(path, model.path_of(download))
+    finally:
+        _remove(scratch)
+
+
+def _configure_hub_client() -> None:
+    """The client reads these when it is imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_XET"] = "1"  # that transport keeps logs and a cache in the user's home
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
+    for name, value in os.environ.items():
+        # GNOME's spelling, which the client refuses even where another proxy applies.
+        if name.casefold().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks://", "socks5h://", 1)
 
-    with tempfile.TemporaryDirectory(dir=paths.made_in_cache("models")) as scratch:
-        try:
-            # The model is public, so the user's token is not sent.
-            path = hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=scratch, token=False)
-        except Exception as error:
-            cause = str(error).partition("\n")[0][:200]
-            raise ModelError(f"the model {REPOSITORY} could not be downloaded ({cause})") from None
-        if not _is_sound(path, name):
-            raise ModelError(f"what was downloaded as {REPOSITORY} is not that model")
-        os.makedirs(os.path.dirname(path_of(name)), exist_ok=True)
-        os.replace(path, path_of(name))
+
+def _is_built(model: Model) -> bool:
+    try:
+        encoder_of(model)
+    except ModelError:
+        return False
+    return os.path.isdir(model.built_folder)
+
+
+def _build(model: Model, build: Callable[[Model, str], None]) -> None:
+    scratch = _empty_scratch(model)
+    try:
+        build(model, scratch)
+    except ImportError as error:
+        raise ModelError(
+            f"the model's packages cannot be loaded on this machine ({first_line(error)})"
+        ) from None
+    for earlier in glob(os.path.join(escape(model.folder), "built-*")):
+        _remove(earlier)
+    os.rename(scratch, model.built_folder)
+
+
+def _empty_scratch(model: Model) -> str:
+    """Always the same folder, so that what a killed process left there is cleared by the next."""
+    scratch = os.path.join(model.folder, "scratch")
+    _remove(scratch)
+    os.makedirs(scratch)
+    return scratch
+
+
+def _remove(folder: str) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orgbrief.search.embedding.model import DIMENSIONS, Floats, loaded_model, unit
-from orgbrief.search.embedding.vectors import Stored, ask_key, unit_rows, unpacked
+from orgbrief.search.embedding.encoder import Floats, unit, unit_rows
+from orgbrief.search.embedding.model import Model, encoder_of
+from orgbrief.search.embedding.models.minilm import MINILM
+from orgbrief.search.embedding.vectors import Stored, ask_key, unpacked
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed
 from orgbrief.search.index.terms import words
 
@@ -29,9 +31,10 @@ class Nearness(NamedTuple):
 
 
 class Meaning:
-    def __init__(self, query: str, weight_of: Callable[[str], float]) -> None:
+    def __init__(self, query: str, weight_of: Callable[[str], float], model: Model = MINILM) -> None:
+        self._dimensions = model.dimensions
         parts = query.split() or [""]
-        self.vector, tokens, owners = loaded_model().embed(parts)
+        self.vector, tokens, owners = encoder_of(model).embed(parts)
         self._tokens = unit(tokens)
         worth = [max(map(weight_of, words(parts[owner])), default=0) + 0.1 for owner in owners]
         weights = np.array(worth, np.float32) / np.bincount(owners)[owners]
@@ -48,12 +51,12 @@ class Meaning:
             differing = np.bitwise_count(signs ^ np.packbits(self.vector > 0).view(np.uint64))
             shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
             chunks, signs = chunks[shortlist], signs[shortlist]
-        order = np.argsort(-(unpacked(signs.tobytes()) @ self.vector), kind="stable")
+        order = np.argsort(-(unpacked(signs.tobytes(), self._dimensions) @ self.vector), kind="stable")
         return [*dict.fromkeys(chunks[order].tolist())][:count]
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
         """For each sentence of each chunk, in order."""
-        rows = unit_rows(b"".join(row.vector for row in stored.values()))
+        rows = unit_rows(b"".join(row.vector for row in stored.values()), self._dimensions)
         cosine = dict(zip(stored, (rows @ self.vector).tolist(), strict=True))
         # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
         asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
@@ -87,10 +90,10 @@ class Meaning:
         nearness = np.zeros(starts[-1], np.float32)
         owners = np.frombuffer(b"".join(row.owners for row in rows), np.uint8)
         if len(owners):
-            signs = unpacked(b"".join(row.tokens for row in rows)).astype(np.float32)
+            signs = unpacked(b"".join(row.tokens for row in rows), self._dimensions).astype(np.float32)
             parts = owners + np.repeat(starts[:-1], [len(row.owners) for row in rows])
             firsts = np.flatnonzero(np.diff(parts, prepend=-1))
-            cosines = signs @ self._tokens.T * DIMENSIONS**-0.5
+            cosines = signs @ self._tokens.T * self._dimensions**-0.5
             matches[parts[firsts]] = np.maximum.reduceat(cosines, firsts)
             # Several times as fast as np.add.reduceat.
             sums = [

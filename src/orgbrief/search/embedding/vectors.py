@@ -14,17 +14,17 @@ from numpy.typing import NDArray
 
 from orgbrief.runtime.database import writing
 from orgbrief.runtime.digest import digest_of
-from orgbrief.search.embedding.model import DIMENSIONS, Floats, loaded_model, unit
-from orgbrief.search.embedding.model_files import REVISION
+from orgbrief.search.embedding.encoder import as_bytes
+from orgbrief.search.embedding.model import Model, encoder_of
+from orgbrief.search.embedding.models.minilm import MINILM
 from orgbrief.search.index.indexer import Progress
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store
 
 SCHEMA = f"""
 CREATE TABLE embeddings (key TEXT PRIMARY KEY, vector BLOB, owners BLOB, tokens BLOB);
 CREATE TABLE uses (key TEXT PRIMARY KEY, day INT) WITHOUT ROWID
-/* {REVISION} */
+/* {MINILM.revision} */
 """
-SIGN_BYTES = DIMENSIONS // 8
 _TEXTS_AT_ONCE = 64
 _MOST_THREADS = 4
 _DAYS_KEPT, _DAYS_BETWEEN_DATINGS = 45, 7
@@ -53,19 +53,15 @@ def texts_of(chunks: Iterable[Indexed]) -> Texts:
     return texts
 
 
-def unit_rows(vectors: bytes) -> Floats:
-    """From a byte a dimension."""
-    return unit(np.frombuffer(vectors, np.int8).reshape(-1, DIMENSIONS).astype(np.float32))
-
-
-def unpacked(signs: bytes) -> NDArray[np.int8]:
+def unpacked(signs: bytes, dimensions: int) -> NDArray[np.int8]:
     """Rows of 1 and -1."""
-    bits = np.unpackbits(np.frombuffer(signs, np.uint8)).reshape(-1, DIMENSIONS)
+    bits = np.unpackbits(np.frombuffer(signs, np.uint8)).reshape(-1, dimensions)
     return bits.view(np.int8) * np.int8(2) - np.int8(1)
 
 
 class Vectors:
-    def __init__(self, store: Store, shared: sqlite3.Connection) -> None:
+    def __init__(self, store: Store, shared: sqlite3.Connection, model: Model = MINILM) -> None:
+        self.model = model
         self._store = store
         self._shared = shared
 
@@ -73,7 +69,9 @@ class Vectors:
         return {key: Stored(*row) for key, *row in self._select("key, vector, owners, tokens", keys)}
 
     def embed(self, texts: Texts, run: Callable[..., Iterator[Stored]] = map) -> None:
-        rows = [(key, *stored) for key, stored in zip(texts, run(_embedded, texts.values()), strict=True)]
+        rows = [
+            (key, *stored) for key, stored in zip(texts, run(self._embedded, texts.values()), strict=True)
+        ]
         if rows:
             with writing(self._shared):
                 self._shared.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?, ?, ?)", rows)
@@ -130,7 +128,9 @@ class Vectors:
         """The signs of every vector in the folder, and the chunk that each leads to."""
         rows = self._store.database.execute("SELECT chunks, signs FROM signs").fetchall()
         chunks, signs = (b"".join([row[column] for row in rows]) for column in (0, 1))
-        return np.frombuffer(chunks, np.int64), np.frombuffer(signs, np.uint64).reshape(-1, SIGN_BYTES // 8)
+        return np.frombuffer(chunks, np.int64), np.frombuffer(signs, np.uint64).reshape(
+            -1, self.model.dimensions // 64
+        )
 
     def _sign(self, pages: Sequence[int]) -> None:
         if not pages:
@@ -163,11 +163,9 @@ class Vectors:
             {"day": _today(), "keys": json.dumps([*keys])},
         )
 
-
-def _embedded(parts: Sequence[str]) -> Stored:
-    vector, tokens, owners = loaded_model().embed(parts)
-    scaled = np.round(vector * (127 / np.abs(vector).max())).astype(np.int8)
-    return Stored(scaled.tobytes(), owners.tobytes(), np.packbits(tokens > 0).tobytes())
+    def _embedded(self, parts: Sequence[str]) -> Stored:
+        vector, tokens, owners = encoder_of(self.model).embed(parts)
+        return Stored(as_bytes(vector), owners.tobytes(), np.packbits(tokens > 0).tobytes())
 
 
 def _today() -> int:

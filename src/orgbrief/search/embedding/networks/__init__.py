@@ -1,0 +1,1 @@
+"""How each kind of network is run. These modules need the models' packages."""
