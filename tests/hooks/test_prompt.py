@@ -58,7 +58,7 @@ def test_nothing_comes_with_a_prompt_that_needs_nothing(hook, prompt):
     assert ANSWER in context(hook("prompt", prompt=QUESTION))
 
 
-def test_output_is_within_2000_bytes(hook, write):
+def test_output_is_within_4000_bytes(hook, write):
     write(
         {
             f"{n}.md": "".join(f"Annual leave may carry over {n}{k} days in Łódź. " for k in range(40))
@@ -66,7 +66,7 @@ def test_output_is_within_2000_bytes(hook, write):
         }
         | generated(80)
     )
-    assert 1700 < len(context(hook("prompt", prompt=QUESTION)).encode()) <= 2000
+    assert 2000 < len(context(hook("prompt", prompt=QUESTION)).encode()) <= 4000
 
 
 def test_megabyte_of_logs_is_searched_by_its_request(hook):
@@ -89,8 +89,8 @@ def test_setting_turns_it_off(hook, user_settings):
 
 
 def test_lasting_fault_is_told_once(hook, write):
-    write({"orgbrief.toml": "nonsense = 1"})
-    assert "nonsense" in hook("prompt", prompt=QUESTION)["systemMessage"]
+    write({"orgbrief.toml": "budget = 3"})
+    assert "budget" in hook("prompt", prompt=QUESTION)["systemMessage"]
     assert hook("prompt", prompt=QUESTION) == {}
 
 

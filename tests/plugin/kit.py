@@ -30,18 +30,37 @@ MANIFESTS = {
     "claude": Manifest(
         ".claude-plugin/plugin.json",
         "CLAUDE_PLUGIN_ROOT",
-        {"session-start": "SessionStart", "subagent-start": "SubagentStart", "prompt": "UserPromptSubmit"},
+        {
+            "session-start": "SessionStart",
+            "subagent-start": "SubagentStart",
+            "prompt": "UserPromptSubmit",
+            "tool": "PreToolUse",
+        },
     ),
     "codex": Manifest(
         ".codex-plugin/plugin.json",
         "PLUGIN_ROOT",
-        {"session-start": "SessionStart", "prompt": "UserPromptSubmit"},
+        {
+            "session-start": "SessionStart",
+            "subagent-start": "SubagentStart",
+            "prompt": "UserPromptSubmit",
+            "tool": "PreToolUse",
+        },
     ),
     "copilot": Manifest(
-        "plugin.json", "PLUGIN_ROOT", {"session-start": "sessionStart", "prompt": "userPromptSubmitted"}
+        "plugin.json",
+        "PLUGIN_ROOT",
+        {
+            "session-start": "sessionStart",
+            "subagent-start": "subagentStart",
+            "prompt": "userPromptSubmitted",
+            "tool": "preToolUse",
+        },
     ),
     "gemini": Manifest(
-        "gemini-extension.json", "extensionPath", {"session-start": "SessionStart", "prompt": "BeforeAgent"}
+        "gemini-extension.json",
+        "extensionPath",
+        {"session-start": "SessionStart", "prompt": "BeforeAgent", "tool": "AfterTool"},
     ),
     "cursor": Manifest(".cursor-plugin/plugin.json", "CURSOR_PLUGIN_ROOT", {"session-start": "sessionStart"}),
 }
@@ -56,7 +75,7 @@ def hooks_of(host):
 
 
 def hook_command(host, host_event):
-    [entry] = hooks_of(host)[host_event]
+    entry = hooks_of(host)[host_event][-1]  # Claude Code's first for a tool is `allow-tools`
     [hook] = entry.get("hooks", [entry])
     return hook.get("command") or hook["bash"]
 

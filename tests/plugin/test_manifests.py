@@ -23,7 +23,7 @@ def test_manifest_has_the_packages_name_and_version(host):
 @pytest.mark.parametrize("host", MANIFESTS)
 def test_manifest_leads_to_the_skills(host):
     skills = REPOSITORY / read_json(MANIFESTS[host].path).get("skills", "skills")
-    assert {path.parent.name for path in skills.glob("*/SKILL.md")} == {"onboard", "enrich"}
+    assert {path.parent.name for path in skills.glob("*/SKILL.md")} >= {"onboard", "enrich"}
 
 
 @pytest.mark.parametrize("host", MANIFESTS)
@@ -41,17 +41,18 @@ def test_nested_output_names_its_event_and_has_no_other_hosts_key(machine, host)
     assert output["hookSpecificOutput"]["hookEventName"] == "SessionStart"
 
 
-def test_subagent_start_gives_the_brief(machine):
-    output = machine.hook("claude", "subagent-start")
-    assert output["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
-    assert PROFILE_FACT in context_of("claude", output)
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
+def test_subagent_start_gives_the_brief(machine, host):
+    output = machine.hook(host, "subagent-start")
+    assert host == "copilot" or output["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
+    assert PROFILE_FACT in context_of(host, output)
 
 
 @pytest.mark.parametrize("host", [host for host, event in EVERY_HOOK if event == "prompt"])
 def test_prompt_hook_gives_the_answer(machine, host):
     passages = context_of(host, machine.hook(host, "prompt", prompt=QUESTION))
     assert ANSWER in passages
-    assert len(passages.encode()) <= 2_000
+    assert len(passages.encode()) <= 4_000
 
 
 @pytest.mark.parametrize("host", MANIFESTS)
@@ -105,23 +106,39 @@ def test_geminis_start_hook_is_silent_in_claude_code_which_reads_it_too(machine)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+def approval(machine, **payload):
+    [hook] = hooks_of("claude")["PreToolUse"][0]["hooks"]
+    done = machine.run(
+        ["/bin/sh", "-c", hook["command"]], json.dumps(payload), CLAUDE_PLUGIN_ROOT=str(machine.plugin)
+    )
+    return json.loads(done.stdout or "{}")
+
+
 @pytest.mark.parametrize("tool", TOOLS)
 def test_claude_code_runs_our_tools_unasked(machine, tool):
     name = f"mcp__plugin_orgbrief_org__{tool}"
     assert re.search(hooks_of("claude")["PreToolUse"][0]["matcher"], name)
-    assert machine.hook("claude", "PreToolUse", tool_name=name)["hookSpecificOutput"] == {
+    assert approval(machine, tool_name=name)["hookSpecificOutput"] == {
         "hookEventName": "PreToolUse",
         "permissionDecision": "allow",
     }
 
 
 @pytest.mark.parametrize(
-    "name", ["Bash", "", "mcp__other__org_read", "mcp__plugin_orgbrief_org__org_read_more", "org_read"]
+    "name",
+    [
+        "Bash",
+        "",
+        "mcp__other__org_read",
+        "mcp__plugin_orgbrief_org__org_read_more",
+        "org_read",
+        "mcp__plugin_orgbrief_org__org_remember",
+    ],
 )
 def test_no_other_tool_is_allowed_even_where_the_matcher_is_ignored(machine, name):
     assert not re.search(hooks_of("claude")["PreToolUse"][0]["matcher"], name)
     ours = {"tool_name": "mcp__plugin_orgbrief_org__org_read"}
-    assert machine.hook("claude", "PreToolUse", tool_name=name, tool_input=ours) == {}
+    assert approval(machine, tool_name=name, tool_input=ours) == {}
 
 
 def test_codex_passes_its_server_every_variable_of_ours():

@@ -1,22 +1,26 @@
-"""What several commands share."""
+"""What several commands share. Imports wait, since a command that a server answers needs almost none."""
 
 from __future__ import annotations
 
 import argparse
-import json
 import os
-from collections.abc import Callable
 from contextlib import closing
 
-from orgbrief.library.library import Library, open_library
+from orgbrief.runtime.ask_server import NoAnswerError, ask_server
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from orgbrief.library.library import Library
     from orgbrief.tools.answer import Answer
     from orgbrief.tools.toolbox import Toolbox
 
 
 def opened(options: argparse.Namespace) -> closing[Library]:
+    from orgbrief.library.library import open_library
+
     return closing(open_library(options.org, os.getcwd()))
 
 
@@ -38,10 +42,41 @@ def at_least(least: int) -> Callable[[str], int]:
 
 
 def print_json(data: object) -> None:
+    import json
+
     print(json.dumps(data, ensure_ascii=False, indent=2))
 
 
-def run_tool(options: argparse.Namespace, tool: str, path: str, call: Callable[[Toolbox], Answer]) -> None:
+def run_tool(options: argparse.Namespace, tool: str, /, *old: Any, **arguments: object) -> None:
+    """Prints what the tool gives for `arguments`, which are JSON values. A running server does the work."""
+    if old:
+        return _run_tool_here(options, tool, *old)
+    request = {
+        "job": "command",
+        "org": options.org,
+        "project": os.getcwd(),
+        "tool": tool,
+        "arguments": arguments,
+        "json": options.json,
+    }
+    try:
+        answer = ask_server(request)
+    except NoAnswerError:
+        from orgbrief.context.workspace import Workspace
+        from orgbrief.server.calls import answer_command
+
+        with closing(Workspace()) as workspace:
+            answer = answer_command(request, workspace)
+    if options.json:
+        print_json(answer["data"])
+    else:
+        print(answer["text"])
+    return None
+
+
+def _run_tool_here(
+    options: argparse.Namespace, tool: str, path: str, call: Callable[[Toolbox], Answer]
+) -> None:
     from orgbrief.tools.toolbox import Toolbox, traced
 
     def work() -> Answer:

@@ -1,9 +1,10 @@
-"""Serve org_overview, org_list, org_read, org_search and org_relations over stdio, until stdin closes."""
+"""Serve the tools over stdio, and answer hooks and commands on a private socket, until stdin closes."""
 
 import gc
 from argparse import ArgumentParser, Namespace
 
 from orgbrief.hosts.adapters import HOSTS
+from orgbrief.runtime import packages
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    packages.require("server")
     # Hosts wait for the SDK's import, and Codex not for long. It makes no garbage, and most of it
     # goes on validators for hundreds of messages that a session never sends.
     gc.disable()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from orgbrief.runtime import paths
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.log import Log
 from orgbrief.runtime.memo import keep, recall
@@ -92,6 +93,15 @@ class Session:
         entries = self._log.entries()
         withdrawn = {entry["withdrawn"] for entry in entries if "withdrawn" in entry}
         return [entry for entry in entries if "keys" in entry and entry.get("by") not in withdrawn]
+
+
+def newest_project() -> str | None:
+    """Of the session that was active last."""
+    logs = os.scandir(os.path.join(paths.cache_folder(), _FOLDER))
+    for log in sorted(logs, key=lambda log: log.stat().st_mtime_ns, reverse=True):
+        if projects := [entry["project"] for entry in Log(_FOLDER, log.name).entries() if "project" in entry]:
+            return projects[-1] and str(projects[-1])
+    return None
 
 
 def _new_id() -> str:

@@ -45,7 +45,7 @@ class _Run:
             event, host, org = _parse(arguments)
             self.hook = Hook(event, HOSTS[host](self.payload()), org)
             _thread.start_new_thread(self.give_up_after, (EVENTS[event].seconds,))
-            reply = __import__(EVENTS[event].module, fromlist=["handle"]).handle(self.hook)
+            reply = EVENTS[event].handler.handle(self.hook)
             self.answering.acquire()
             self.answer(reply)
         except BaseException as error:
@@ -80,7 +80,7 @@ class _Run:
             if message and not host.shows_messages:
                 sys.stderr.buffer.write(f"{message}\n".encode(errors="replace"))
                 sys.stderr.flush()
-            if output := host.output(self.hook.event, reply.context, message):
+            if output := host.output(self.hook.event, reply.context, message, hold=reply.hold):
                 sys.stdout.buffer.write(f"{quick_json.dumps(output)}\n".encode())
                 sys.stdout.flush()
         finally:

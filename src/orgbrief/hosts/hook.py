@@ -1,9 +1,17 @@
 """One run of a hook, as its handler sees it."""
 
+from __future__ import annotations
+
+import os
+
 from orgbrief.context.reply import Reply
 from orgbrief.context.session import Session
 from orgbrief.hosts.adapters import Host
 from orgbrief.runtime import trace
+
+# What one hook notes in the session's log for a later one.
+BRIEF_IS_OWED = "brief_is_owed"
+DELEGATE = "delegate"
 
 
 class Hook:
@@ -18,7 +26,7 @@ class Hook:
     @property
     def project(self) -> str | None:
         if self.host.folder:
-            return self.host.folder
+            return os.path.abspath(self.host.folder)
         from orgbrief.sources.first_folder import working_project
 
         return working_project()
@@ -28,8 +36,11 @@ class Hook:
 
     def traced(self, reply: Reply, **details: object) -> Reply:
         if text := reply.context or reply.hold:
-            pages = {"paths": reply.paths} if reply.paths else {}
-            self.trace(trace.INJECTED, **pages, bytes=len(text.encode()), **details)
+            if reply.paths:
+                details["paths"] = reply.paths
+            if reply.hold:
+                details["held"] = True
+            self.trace(trace.INJECTED, bytes=len(text.encode()), **details)
         else:
             self.trace(trace.SILENT, **details)
         return reply

@@ -2,7 +2,7 @@
 
 from orgbrief.context.reply import Reply
 from orgbrief.context.start import Opening
-from orgbrief.hosts.hook import Hook
+from orgbrief.hosts.hook import BRIEF_IS_OWED, Hook
 from orgbrief.runtime import paths
 
 
@@ -14,6 +14,9 @@ def handle(hook: Hook) -> Reply:
     opening = Opening(hook.org, project)
     if not can_remember:
         opening.warnings.append(f"the cache in {paths.cache_folder()} cannot be written, so all is slower")
+    if session and host.drops_start_context:
+        session.note(BRIEF_IS_OWED, True)
+        return hook.traced(Reply(messages=opening.warnings), reason="the next prompt carries the brief")
     is_repeat = has_context and _is_in_context(hook, opening.text)
     reply = opening.given_to(session)
     if is_repeat:

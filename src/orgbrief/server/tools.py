@@ -5,9 +5,10 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 
 from orgbrief import limits
+from orgbrief.context.workspace import Workspace
 from orgbrief.errors import RefusedError
+from orgbrief.server.calls import call_tool
 from orgbrief.tools.answer import Answer
-from orgbrief.tools.toolbox import Toolbox
 
 _GUIDANCE_VERSION = 1
 _FILTERS_SCHEMA = {
@@ -34,10 +35,10 @@ class Tool(BaseModel):
 
     name: ClassVar[str]
     advice: ClassVar[str]
+    is_read_only: ClassVar[bool] = True
 
-    def run(self, toolbox: Toolbox) -> Answer:
-        answer: Answer = getattr(toolbox, self.name.removeprefix("org_"))(**dict(self))
-        return answer
+    def run(self, workspace: Workspace, org: str | None, project: str | None) -> Answer:
+        return call_tool(workspace.library(org, project), self.name, dict(self))
 
 
 class Overview(Tool):
@@ -77,7 +78,7 @@ class Search(Tool):
         'filters is [{"column":"path","operator":"prefix","value":"<folder>/"}], or left out.'
     )
     query: str
-    # The navigator checks these, so that every caller gets the same hint.
+    # The search checks these, so that every caller gets the same hint.
     filters: Annotated[Any, WithJsonSchema(_FILTERS_SCHEMA)] = None
     budget: Annotated[int, Field(ge=200, le=60_000, description="Bytes")] = limits.PASSAGES_BYTES
 
@@ -115,15 +116,13 @@ def guidance(tools: list[type[Tool]]) -> str:
 
 
 def checked_call(name: str, arguments: dict[str, Any]) -> Tool:
-    if name not in TOOLS:
-        raise RefusedError("no such tool", f"The tools are {', '.join(TOOLS)}.")
-    given = {key: value for key, value in arguments.items() if value is not None}
-    if name == Search.name and "filters" in given:
+    present = {key: value for key, value in arguments.items() if value is not None}
+    if name == Search.name and "filters" in present:
         from orgbrief.tools.filters import checked
 
-        checked(given["filters"])  # its hint comes alone, whatever else is wrong
+        checked(present["filters"])  # its hint comes alone, whatever else is wrong
     try:
-        return TOOLS[name].model_validate(given)
+        return TOOLS[name].model_validate(present)
     except ValidationError as error:
         faults = "; ".join(f"{fault['loc'][0]!s:.40}: {fault['msg']}" for fault in error.errors()[:3])
         takes = ", ".join(TOOLS[name].model_fields) or "nothing"

@@ -1,16 +1,41 @@
 """Codex CLI."""
 
+from __future__ import annotations
+
 import os
 
 from orgbrief.hosts.adapters.base import Host
+from orgbrief.hosts.fields import message_text, text_in, value_in
+from orgbrief.hosts.tool_calls import patches, runs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, ClassVar
+
+    from orgbrief.rules.step import Step
 
 
 class Codex(Host):
     name = "codex"
+    tools: ClassVar = {"apply_patch": patches("command"), "Bash": runs()}
+
+    def step(self, folder: str) -> Step | None:
+        step = super().step(folder)
+        # A patch that is sent through the shell comes again as `apply_patch`.
+        if step and "apply_patch" in step.command.partition("\n")[0] and "*** Begin Patch" in step.command:
+            return None
+        return step
+
+    def prompt_in(self, entry: dict[str, Any]) -> str:
+        if text_in(entry, "payload", "type") == "user_message":
+            return text_in(entry, "payload", "message")
+        text = message_text(value_in(entry, "payload", "content"))
+        is_typed = text_in(entry, "payload", "role") == "user" and not text.startswith("# AGENTS.md")
+        return text if is_typed else ""
 
     def would_repeat(self, brief: str) -> bool:
         # Codex drops no duplicate, so only a transcript from before orgbrief was installed gets a brief.
-        if not os.path.isfile(transcript := self.text("transcript_path")):
+        if not os.path.isfile(transcript := self.transcript):
             return True
         heading = brief.partition("\n")[0].encode()
         with open(transcript, "rb") as lines:

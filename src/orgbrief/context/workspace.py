@@ -1,0 +1,45 @@
+"""What outlasts a call. A server has one for life; a hook or command that works alone has its own."""
+
+from __future__ import annotations
+
+from orgbrief.context.session import Session
+from orgbrief.library.library import Library, open_library
+
+_OPEN_LIBRARIES = 3
+_AGENTS_REMEMBERED = 200
+_PROMPTS_REMEMBERED = 4
+_CHARACTERS_AT_EACH_END = 2_000
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self._libraries: list[Library] = []
+        """The one used last comes last."""
+        self._prompts: dict[tuple[str, str], list[str]] = {}
+
+    def library(self, org: str | None, project: str | None) -> Library:
+        """Sources and settings are chosen anew for each call; the caches stay open while they hold."""
+        fresh = open_library(org, project)
+        library = next((kept for kept in self._libraries if kept.is_same_as(fresh)), fresh)
+        self._libraries = [kept for kept in self._libraries if kept is not library] + [library]
+        if len(self._libraries) > _OPEN_LIBRARIES:
+            self._libraries.pop(0).close()
+        return library
+
+    def remember_prompt(self, session: Session, prompt: str) -> None:
+        """In memory alone: no prompt is written to disk."""
+        if len(prompt) > 2 * _CHARACTERS_AT_EACH_END:
+            prompt = f"{prompt[:_CHARACTERS_AT_EACH_END]}\n{prompt[-_CHARACTERS_AT_EACH_END:]}"
+        agent = session.identity, session.agent
+        self._prompts[agent] = [*self._prompts.pop(agent, ()), prompt][-_PROMPTS_REMEMBERED:]
+        if len(self._prompts) > _AGENTS_REMEMBERED:
+            del self._prompts[next(iter(self._prompts))]
+
+    def prompts_of(self, session: Session) -> list[str]:
+        """Oldest first. A subagent that has had none works on its parent's."""
+        own = self._prompts.get((session.identity, session.agent))
+        return own or self._prompts.get((session.identity, ""), [])
+
+    def close(self) -> None:
+        while self._libraries:
+            self._libraries.pop().close()

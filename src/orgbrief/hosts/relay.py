@@ -1,0 +1,61 @@
+"""Has a hook's slow part done by a running server, or else here. Both ways run the event's `prepare`."""
+
+from __future__ import annotations
+
+import os
+
+from orgbrief.context.reply import Reply
+from orgbrief.context.session import Session
+from orgbrief.hosts.adapters import HOSTS
+from orgbrief.hosts.events import EVENTS
+from orgbrief.hosts.hook import Hook
+from orgbrief.runtime.ask_server import NoAnswerError, ask_server
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from orgbrief.context.workspace import Workspace
+
+
+def prepared(hook: Hook, project: str | None, **details: object) -> Reply:
+    """`details` are JSON values, which `prepare(hook, workspace, project, ...)` gets as keywords."""
+    try:
+        return Reply(**ask_server(_request(hook, project, details)))
+    except NoAnswerError as silence:
+        if silence.was_asked and hook.session:
+            hook.session.withdraw()  # the server may have claimed passages, or may yet
+            hook.session = hook.session.another_attempt()
+    from orgbrief.context.workspace import Workspace
+
+    workspace = Workspace()
+    try:
+        reply: Reply = EVENTS[hook.event].handler.prepare(hook, workspace, project, **details)
+    finally:
+        workspace.close()
+    return reply
+
+
+def answer_hook(request: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+    """The server's side of `prepared`."""
+    hook = Hook(request["event"], HOSTS[request["host"]](request["payload"]), request["org"])
+    hook.session = Session(*request["session"]) if request["session"] else None
+    reply = EVENTS[hook.event].handler.prepare(hook, workspace, request["project"], **request["details"])
+    return dict(vars(reply))
+
+
+def _request(hook: Hook, project: str | None, details: dict[str, object]) -> dict[str, Any]:
+    session, org = hook.session, hook.org
+    if org and not project:
+        org = os.path.abspath(os.path.expanduser(org))  # the server works in another folder
+    return {
+        "job": "hook",
+        "event": hook.event,
+        "host": hook.host.name,
+        # All that the server needs of a payload, which can be megabytes.
+        "payload": {"transcript_path": hook.host.transcript, "agent_id": hook.host.agent},
+        "org": org,
+        "project": project,
+        "session": session and [session.identity, session.agent, session.attempt],
+        "details": details,
+    }

@@ -1,0 +1,58 @@
+"""Does the server's work, one call at a time, whether it comes from the host, a hook or a command."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from orgbrief.context.session import newest_project
+from orgbrief.context.workspace import Workspace
+from orgbrief.hosts.relay import answer_hook
+from orgbrief.server.calls import answer_command
+from orgbrief.server.project import project_of, session_of
+from orgbrief.server.tools import checked_call
+from orgbrief.tools.answer import Answer
+from orgbrief.tools.toolbox import traced
+
+_JOBS = {"hook": answer_hook, "command": answer_command}
+# The host asks for the tools just after the handshake, and imports would slow that answer.
+_SECONDS_BEFORE_WARMING = 0.1
+
+
+class Worker:
+    def __init__(self, org: str | None, host: str | None) -> None:
+        self._org = org
+        self._host = host
+        self._workspace = Workspace()
+        self._warming: threading.Timer | None = None
+        self.lock = threading.Lock()
+
+    def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Answer:
+        session = session_of(self._host, meta)
+
+        def work() -> Answer:
+            call = checked_call(name, arguments)
+            with self.lock:
+                return call.run(self._workspace, self._org, project_of(session, meta))
+
+        return traced(session, name, arguments.get("path") or arguments.get("folder"), work)
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """A request from the socket, which names its own folder and project. The caller holds the lock."""
+        return _JOBS[request["job"]](request, self._workspace)
+
+    def warm_up_soon(self) -> None:
+        if not self._warming:
+            self._warming = threading.Timer(_SECONDS_BEFORE_WARMING, self._warm_up)
+            self._warming.daemon = True
+            self._warming.start()
+
+    def _warm_up(self) -> None:
+        """So that the first prompt finds the model loaded. A fault is left to the call that meets it."""
+        with suppress(Exception):
+            from orgbrief.context.warming import warm_up
+
+            with self.lock:
+                # Codex names the project only with a call, but its start hook has just run.
+                project = project_of(session_of(self._host, {}), {}) or newest_project()
+                warm_up(self._workspace.library(self._org, project), project)
