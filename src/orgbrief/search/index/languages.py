@@ -1,4 +1,4 @@
-"""The words that carry grammar and no topic. They tell languages apart, and are not searched for."""
+"""The languages that are told apart, and their words that carry grammar and no topic."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,8 +6,20 @@ from functools import cache
 
 ENGLISH = "english"
 UNKNOWN = "unknown"
+"""Not English, and none of the others that are named here."""
 
-# By the stemmers' names for the languages.
+_CODES_AND_NAMES = (
+    "af:afrikaans ar:arabic bg:bulgarian bn:bengali bs:bosnian ca:catalan cs:czech cy:welsh da:danish "
+    "de:german el:greek en:english es:spanish et:estonian eu:basque fa:persian fi:finnish fil:filipino "
+    "fr:french ga:irish gl:galician hi:hindi hr:croatian hu:hungarian hy:armenian id:indonesian is:icelandic "
+    "it:italian iw:hebrew ja:japanese ko:korean lt:lithuanian lv:latvian ms:malay ne:nepali nl:dutch "
+    "no:norwegian pl:polish pt:portuguese ro:romanian ru:russian sk:slovak sl:slovenian sq:albanian "
+    "sr:serbian sv:swedish sw:swahili ta:tamil th:thai tr:turkish uk:ukrainian vi:vietnamese yi:yiddish "
+    "zh:chinese"
+)
+NAMES = dict(pair.split(":") for pair in _CODES_AND_NAMES.split())
+"""By the detector's code. Where Snowball has a stemmer for a language, this is its name."""
+
 _FUNCTION_WORDS = {
     ENGLISH: "a about after all also am an and any are as at be been before being but by can could d did do "
     "does doing don for from had has have having he her here him his how i if in into is isn it its just ll "
