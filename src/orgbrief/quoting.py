@@ -1,9 +1,50 @@
-"""Keeps users' text from being taken for part of our own output."""
+"""Keeps users' text from steering a terminal, or from passing for our own output or a host's."""
 
 import json
+import re
+
+_TERMINAL_SEQUENCE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
+# Control codes, marks that reverse the order of what follows, and "tag" letters, which no screen shows.
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\U000e0000-\U000e007f]")
+_OTHER_LINE_BREAKS = "\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+
+# The tags in which hosts wrap a hook's text, a tool's result or a turn.
+_WRAPPER_NAME = (
+    r"system[-_ ]?(?:reminder|message|prompt|notification|instruction)s?"
+    r"|(?:hook|session|environment|additional|loaded)[-_](?:context|output|message)"
+    r"|(?:function|tool)[-_](?:call|result|response|output|use)s?"
+    r"|user[-_](?:instructions|query|prompt)|[a-z-]{1,30}-(?:start|submit|use)-hook|persisted-output"
+)
+_WRAPPER_TAG = re.compile(rf"<(?<!\\<)(?=[ \t]*+/?[ \t]*+(?i:{_WRAPPER_NAME})(?![\w.-])|\|\w{{1,30}}\|>)")
+
+_LABEL = (
+    r"\[(?::|[^\[\]\n]{0,300}\.[A-Za-z]{1,9}\"?:)\d+(?:-\d+)?\](?!\()"
+    r"|Withheld: |\[Cut\. |Reference material from |#* ?Organisation brief"
+    r"|Rules from your organisation|Held once by orgbrief|Correction of |Left out: |Source problem: "
+)
+_LINE_LIKE_A_LABEL = re.compile(rf"\n(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])*+(?={_LABEL})")
+
+
+def inert(text: str) -> str:
+    """`text` without control codes, and with a backslash before a host's tag or one of our labels.
+
+    Lines keep their numbers, and a second call changes nothing.
+    """
+    text = _WRAPPER_TAG.sub(r"\\<", without_controls(text))
+    return _LINE_LIKE_A_LABEL.sub(r"\g<0>\\", f"\n{text}")[1:]
+
+
+def without_controls(text: str) -> str:
+    if not _CONTROL.search(text):
+        return text
+    text = _TERMINAL_SEQUENCE.sub("", text.replace("\r\n", "\n"))
+    return _CONTROL.sub(lambda control: " " if control[0] in _OTHER_LINE_BREAKS else "", text)
 
 
 def as_text(name: str) -> str:
-    """A file's name, quoted where it could be taken for part of the brief's own structure."""
-    plain = name.isprintable() and ", " not in name and ": " not in name and name[:1] not in '#-+(" '
-    return name if plain else json.dumps(name, ensure_ascii=False)
+    """A name, such as a file's, on one line: as a JSON string where it could be taken for our own words."""
+    is_plain = name.isprintable() and ", " not in name and ": " not in name and name[:1] not in '#-+(" '
+    if is_plain and "]" not in name and not _WRAPPER_TAG.search(name):
+        return name
+    quoted = json.dumps(name, ensure_ascii=False).replace("<", r"\u003c")
+    return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in quoted)

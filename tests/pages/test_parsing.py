@@ -174,7 +174,7 @@ def test_tokens_are_masked_everywhere(token):
     page = parse(f"---\ndescription: {token}\n---\n# {token}\nUse `{token}` here.")
     assert token not in repr(page)
     assert page.fields[0].prose == "Use `[secret masked]` here."
-    assert [finding.kind for finding in page.findings] == ["secret"]
+    assert [(finding.kind, finding.line) for finding in page.findings] == [("secret", n) for n in (2, 4, 5)]
 
 
 @pytest.mark.parametrize("ending", ["-----END PRIVATE KEY-----\n", ""])
@@ -234,3 +234,38 @@ def test_no_noise_after_a_private_line_lets_the_text_out(in_header, in_body):
     page = parse(f"---\nprivate: true\n{in_header}\n---\n{in_body}\nCLASSIFIED")
     assert isinstance(page, Withheld)
     assert "CLASSIFIED" not in repr(page)
+
+
+@pytest.mark.parametrize(
+    ("line", "values"),
+    [
+        ("globs: *.tsx", ["*.tsx"]),
+        ("globs: **/*.ts, *.js", ["**/*.ts, *.js"]),
+        ("globs: {src,lib}/**/*.ts", ["{src,lib}/**/*.ts"]),
+        ("globs: !vendor/**", ["!vendor/**"]),
+        ("globs: [*.ts, src/*.{ts,tsx}, !old/**]", ["*.ts", "src/*.{ts,tsx}", "!old/**"]),
+        ("globs:\n  - **/*.ts\n  - !vendor/**", ["**/*.ts", "!vendor/**"]),
+        ('globs: "*.ts", "*.tsx"', ["*.ts", "*.tsx"]),
+        ("globs: `git commit`", ["`git commit`"]),
+        ("globs: Use when: x # a comment", ["Use when: x"]),
+    ],
+)
+def test_loose_header_is_read_as_it_was_meant(line, values):
+    page = parse(f"---\ntitle: Screens\n{line}\nabout: |\n  a: *b\n---\nText")
+    assert (page.header, page.findings) == ({"title": ["Screens"], "globs": values, "about": ["a: *b"]}, [])
+
+
+@pytest.mark.parametrize(
+    "header", ["<!-- MIT\nlicence -->\n---\ntitle: Leave\n---", '{\n\n\n"title": "Leave"\n}']
+)
+def test_header_after_a_comment_or_in_json_is_read(header):
+    page = parse(f"{header}\nText")
+    assert (page.card.title, [(b.line, b.text) for b in page.fields[0].blocks]) == ("Leave", [(6, "Text")])
+
+
+def test_review_date_follows_from_the_last_review():
+    assert (
+        parse("---\nlast_reviewed_on: 2026-08-31\nreview_in: 6 months\n---").card.stale_after == "2027-02-28"
+    )
+    [finding] = parse("---\nlast_reviewed_on: 2026-08-31\nreview_in: soon\n---").findings
+    assert finding.message.startswith("review_in: soon is not a period")

@@ -99,7 +99,7 @@ def _pages(catalog: Catalog) -> Iterator[Check]:
     yield Check(
         OK, "pages", f"{len(cards):,} served, {len(withheld):,} withheld, {noted:,} with current notes"
     )
-    for path, kind, message in catalog.findings():
+    for path, kind, message, _ in catalog.findings():
         level, remedy = _FINDINGS[kind]
         yield Check(level, kind, f"{as_text(path)}: {message}", remedy)
     for path, reason in sorted(withheld.items()):

@@ -4,6 +4,41 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 
+from orgbrief.pages.frontmatter import Header
+
+_DUE_KEYS = ("stale_after", "review_by", "review_due", "next_review")
+_PERIOD = re.compile(r"(\d{1,4}|an?|one) *(day|week|month|year)s?", re.IGNORECASE)
+
+
+def review_date(header: Header) -> tuple[str, str]:
+    """The day after which the page is stale, as YYYY-MM-DD or "", and the fault if it cannot be read."""
+    key = next(filter(header.first, _DUE_KEYS), "")
+    try:
+        if key:
+            return iso_date(header.first(key)), ""
+        if not header.first("last_reviewed_on") or not header.first("review_in"):
+            return "", ""
+        key = "last_reviewed_on"
+        reviewed = date.fromisoformat(iso_date(header.first(key)))
+        key = "review_in"
+        return _after(reviewed, header.first(key)).isoformat(), ""
+    except ValueError as error:
+        return "", f"{key}: {header.first(key)[:40]} {error}"
+
+
+def _after(day: date, period: str) -> date:
+    from dateutil.relativedelta import relativedelta  # few pages need it, and a first brief waits for imports
+
+    found = _PERIOD.fullmatch(period)
+    if not found:
+        raise ValueError('is not a period such as "6 months"')
+    count = int(found[1]) if found[1].isdigit() else 1
+    days, months = {"day": (1, 0), "week": (7, 0), "month": (0, 1), "year": (0, 12)}[found[2].lower()]
+    try:
+        return day + relativedelta(days=count * days, months=count * months)
+    except (ValueError, OverflowError):
+        raise ValueError("is too long a period") from None
+
 
 def iso_date(text: str) -> str:
     """`text` as YYYY-MM-DD. Raises ValueError, with the cause, when it is no date or could be two."""

@@ -1,31 +1,35 @@
-"""Reads a page's header. Values stay as they were written: `1.10` and `no` are text."""
+"""Finds a page's header, and what else its writer says at its top."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import yaml
-
 from orgbrief import limits
-from orgbrief.pages.spelling import folded, header_key
+from orgbrief.pages.header_syntax import (
+    Pairs,
+    UnreadableHeaderError,
+    leading_json_pairs,
+    toml_pairs,
+    yaml_pairs,
+)
+from orgbrief.pages.marks import Mark, marks_at_top
+from orgbrief.pages.spelling import as_seen, folded, header_key
 
-_OPENING = re.compile(r"\s*+(-{3,}|\+{3})[ \t]*(?:yaml[ \t]*)?\n")
+_LEADING_COMMENTS = re.compile(r"(?:\s*+<!--(?:(?!-->).)*+-->)*+\s*+", re.DOTALL)
+_OPENING = re.compile(r"(-{3,}|\+{3})[ \t]*(ya?ml|toml|json)?[ \t]*\n")
 _YAML_CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
 _TOML_CLOSING = re.compile(r"^\+{3}[ \t]*$", re.MULTILINE)
 _KEY = r"""[ \t]*+["']?[\w.-]++(?: [\w.-]++)?["']?[ \t]*+[:=：]"""
 _STARTS_WITH_KEY = re.compile(rf"(?:[ \t]*+(?:#.*)?\n)*+(?:{_KEY}|[{{\[])")
 _HEADER_LINES = re.compile(rf"(?:(?:[ \t]*+(?:#.*)?\n)*+(?:{_KEY}|[ \t]++\S|- ).*\n?)*+")
-_VALUE_WITH_COLON = re.compile(r"""^([\w-]+:[ \t]+)([^\s"'\[{|>&*!#].*:(?:[ \t].*)?)$""", re.MULTILINE)
 _GATE_KEY = re.compile(
-    r"""\b(?:private|scope|type)["']?[ \t]*+[:=：]"""
-    r"|^[ \t]*+(?:private|scope|type)\b(?:[ \t]++\S++)?[ \t]*+$",
+    r"""\b(?:private|confidential|scope|type)["']?[ \t]*+[:=：]"""
+    r"|^[ \t]*+(?:private|confidential|scope|type)\b[;,]?(?:[ \t]++\S++)?[ \t]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
-# Text that is pasted from a web page or a word processor brings these, and no editor shows them.
-_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
-_LOADER = yaml.CBaseLoader
+_QUOTED_OR_COMMENT = re.compile(
+    r"""(?<![^\s\[,={])(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|(?P<comment>(?<![^\s"'\]])#.*)"""
+)
 
 
 class Header(NamedTuple):
@@ -36,138 +40,99 @@ class Header(NamedTuple):
     fault: str = ""
     may_restrict: bool = False
     """It could not be read, and mentions a key that withholds pages."""
+    marks: Sequence[Mark] = ()
+    """What the page's top says besides `values`, in a form that is no proper header."""
 
     def first(self, key: str) -> str:
         return " ".join(next(iter(self.values.get(key, ())), "").split())
 
 
-class _UnreadableError(Exception):
-    pass
-
-
 def read_header(text: str) -> Header:
-    """It is read as it looks."""
-    seen = text if text.isascii() else _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
-    header = _read(seen)
-    if header.end == len(seen):
-        return header._replace(end=len(text))
-    body = text.split("\n", seen.count("\n", 0, header.end))[-1]
-    return header._replace(end=len(text) - len(body))
+    """Characters that no editor shows, such as those of pasted text, make no difference."""
+    seen = as_seen(text)
+    comments = _LEADING_COMMENTS.match(seen)
+    start = comments.end() if comments else 0
+    header = _json_header(seen, start) if seen.startswith("{", start) else _fenced_header(seen, start)
+    if header.values:
+        marks = marks_at_top(seen[:start] + "\n" + seen[header.end :])
+        for comment in _comments(seen[start : header.end], header):
+            # `# private: true` is switched off, but `## private: true` is what an editor made of the line.
+            is_heading = comment[0].startswith("## ")
+            marks += marks_at_top(comment[0]) if is_heading else [Mark("", comment[0].strip("# "))]
+    else:
+        marks = marks_at_top(seen)
+    body = "" if header.end == len(seen) else text.split("\n", seen.count("\n", 0, header.end))[-1]
+    return header._replace(end=len(text) - len(body), marks=marks)
 
 
-def _read(text: str) -> Header:
-    opening = _OPENING.match(text)
+def without_header_comments(head: str, header: Header) -> str:
+    """`head`, which is the text of `header`, without its `# comments`."""
+    pieces, position = [], 0
+    for comment in _comments(head, header):
+        pieces.append(head[position : comment.start()].rstrip(" \t"))
+        position = comment.end()
+    return "".join(pieces) + head[position:]
+
+
+def _comments(head: str, header: Header) -> list[re.Match[str]]:
+    if "#" not in head:
+        return []
+    # In a block of text or a list of hashtags, `#` is part of the value.
+    in_values = {
+        line[mark.start() :].strip(" ]\"'")
+        for values in header.values.values()
+        for value in values
+        for line in value.split("\n")
+        for mark in re.finditer("#", line[:1000])
+    }
+    return [
+        found
+        for found in _QUOTED_OR_COMMENT.finditer(head)
+        if found["comment"] and found[0].strip(" ]\"'") not in in_values
+    ]
+
+
+def _json_header(text: str, start: int) -> Header:
+    try:
+        pairs, length = leading_json_pairs(text[start:])
+    except UnreadableHeaderError:
+        return Header({})  # such as a template's tag
+    rest_of_line, line_break, _ = text[start + length :].partition("\n")
+    if rest_of_line.strip() or not pairs:
+        return Header({})
+    return Header(_by_key(pairs), start + length + len(rest_of_line + line_break))
+
+
+def _fenced_header(text: str, fence_start: int) -> Header:
+    opening = _OPENING.match(text, fence_start)
     if not opening:
         return Header({})
-    start, is_toml = opening.end(), opening[1] == "+++"
-    closing = (_TOML_CLOSING if is_toml else _YAML_CLOSING).search(text, start)
+    start = opening.end()
+    closing = (_TOML_CLOSING if opening[1] == "+++" else _YAML_CLOSING).search(text, start)
     plausible = _HEADER_LINES.match(text, start)
     plausible_end = plausible.end() if plausible else start
     # Without a closing line, the rest of the paragraph may have been meant as header too.
     source = text[start : closing.start() if closing else (text + "\n\n").find("\n\n", plausible_end - 1)]
     try:
         if not closing:
-            raise _UnreadableError(f"it has no closing {opening[1]}")
+            raise UnreadableHeaderError(f"it has no closing {opening[1]}")
         if len(source) > limits.HEADER_CHARACTERS:
-            raise _UnreadableError(f"it is longer than {limits.HEADER_CHARACTERS:,} characters")
-        values: dict[str, list[str]] = {}
-        for key, value in _toml_pairs(source) if is_toml else _yaml_pairs(source, text.count("\n", 0, start)):
-            values.setdefault(header_key(key), []).append(value.strip())
-        return Header(values, min(closing.end() + 1, len(text)))
-    except _UnreadableError as fault:
-        may_restrict = _mentions_gate_key(source)
+            raise UnreadableHeaderError(f"it is longer than {limits.HEADER_CHARACTERS:,} characters")
+        is_toml = opening[1] == "+++" or opening[2] == "toml"
+        pairs = toml_pairs(source) if is_toml else yaml_pairs(source, text.count("\n", 0, start) + 1)
+        return Header(_by_key(pairs), min(closing.end() + 1, len(text)))
+    except UnreadableHeaderError as fault:
+        may_restrict = bool(_GATE_KEY.search(folded(source).strip()))
         if not may_restrict and not _STARTS_WITH_KEY.match(source):
             return Header({})  # a horizontal rule, not a header
-        end = (
-            closing.end() + 1 if closing and plausible_end >= len(text[: closing.start()].rstrip()) else None
-        )
-        return Header(
-            {}, min(end or plausible_end, len(text)), f"its header cannot be read: {fault}", may_restrict
-        )
+        end = plausible_end
+        if closing and plausible_end >= len(text[: closing.start()].rstrip()):
+            end = closing.end() + 1
+        return Header({}, min(end, len(text)), f"its header cannot be read: {fault}", may_restrict)
 
 
-def _yaml_pairs(source: str, first_line: int) -> list[tuple[str, str]]:
-    try:
-        try:
-            root = _compose(source)
-        except yaml.YAMLError:
-            root = _compose(_VALUE_WITH_COLON.sub(_quoted, source))
-    except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
-        raise _UnreadableError(
-            f"{error.problem} (line {first_line + (mark.line if mark else 0) + 1})"
-        ) from None
-    except yaml.YAMLError:
-        raise _UnreadableError("it holds a control character") from None
-    if root is None:
-        return []
-    if not isinstance(root, yaml.MappingNode):
-        raise _UnreadableError("it is not a list of `key: value` lines")
-    return _flatten(root)
-
-
-def _quoted(line: re.Match[str]) -> str:
-    """People write `title: Travel: booking rules`. A line that may restrict the page is never guessed at."""
-    if _mentions_gate_key(line[0]):
-        return line[0]
-    return line[1] + json.dumps(line[2].strip(), ensure_ascii=False)
-
-
-def _mentions_gate_key(source: str) -> bool:
-    return bool(_GATE_KEY.search(folded(source).strip()))
-
-
-def _compose(source: str) -> yaml.Node | None:
-    depth = 0
-    for event in yaml.parse(source, _LOADER):  # composing recurses, so the depth is checked before it
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > limits.HEADER_DEPTH:
-            raise _UnreadableError(f"it is nested deeper than {limits.HEADER_DEPTH} levels")
-    root: yaml.Node | None = yaml.compose(source, _LOADER)
-    return root
-
-
-def _flatten(root: yaml.Node) -> list[tuple[str, str]]:
-    pairs: list[tuple[str, str]] = []
-    pending, seen, characters = [("", root)], 0, 0
-    while pending:
-        key, node = pending.pop()
-        if isinstance(node, yaml.MappingNode):
-            # A `<<` merge puts its keys at this level.
-            named = [(name.value, value) for name, value in node.value if isinstance(name, yaml.ScalarNode)]
-            children = [
-                (key if name == "<<" else f"{key}.{name}".lstrip("."), value) for name, value in named
-            ]
-        elif isinstance(node, yaml.SequenceNode):
-            children = [(key, item) for item in node.value]
-        else:
-            children = []
-            pairs.append((key, node.value))
-            characters += len(node.value)
-        seen += len(children)
-        characters += len(key)
-        if seen > limits.HEADER_VALUES or characters > 10 * limits.HEADER_CHARACTERS:
-            raise _UnreadableError(
-                f"with its aliases expanded it is too large ({limits.HEADER_VALUES:,} values at most)"
-            )
-        pending.extend(reversed(children))
-    return pairs
-
-
-def _toml_pairs(source: str) -> list[tuple[str, str]]:
-    import tomllib
-
-    def pairs(key: str, value: object) -> Iterator[tuple[str, str]]:
-        if isinstance(value, dict):
-            for name, item in value.items():
-                yield from pairs(f"{key}.{name}".lstrip("."), item)
-        elif isinstance(value, list):
-            for item in value:
-                yield from pairs(key, item)
-        else:
-            yield key, str(value).lower() if isinstance(value, bool) else str(value)
-
-    try:
-        return list(pairs("", tomllib.loads(source, parse_float=str)))
-    except (ValueError, RecursionError) as error:
-        raise _UnreadableError(str(error)) from None
+def _by_key(pairs: Pairs) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for key, value in pairs:
+        values.setdefault(header_key(key), []).append(value.strip())
+    return values

@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 from orgbrief.pages.frontmatter import Header
-from orgbrief.pages.spelling import folded
+from orgbrief.pages.marks import Mark
+from orgbrief.pages.privacy_words import is_banner, is_unset, key_name, says_private, words_of
+from orgbrief.pages.spelling import folded, is_spelling_of
 
-# Anything else, a typing slip included, keeps the page private.
-_NOT_PRIVATE = frozenset({"false", "no", "n", "off", "0", "", "null", "~"})
+# Tables in which site generators keep a page's own keys.
+_OWN_TABLES = re.compile(r"^(?:(?:meta|metadata|params|extra|properties|page|orgbrief)\.)+")
 
 
 class Policy(NamedTuple):
@@ -19,21 +21,53 @@ def why_withheld(header: Header, policy: Policy) -> str:
     """The reason, which quotes nothing from the page, or "" for a page that may be served."""
     if header.may_restrict:
         return "its header cannot be read and may restrict it"
-    if _words(header, "private") - _NOT_PRIVATE:
+    keys = [
+        Mark(_OWN_TABLES.sub("", key), value, in_header=True)
+        for key, values in header.values.items()
+        for value in values
+    ]
+    # Among other keywords, "private" is what the page is about.
+    if any(map(_is_private_key, keys)) or is_banner(", ".join(header.values.get("keywords", ()))):
         return "it is private"
-    if _words(header, "type") & {folded(name).strip() for name in policy.withheld_types}:
+    if any(map(_is_private_mark, header.marks)):
+        return "it is marked as private at its top"
+    marks = [*keys, *header.marks]
+    if any(_is_of_type(mark, policy.withheld_types) for mark in marks):
         return "its type is withheld"
-    audience = _words(header, "scope") - {"", "null", "~"}
+    audience = {scope for mark in marks for scope in _scopes(mark)}
     if policy.scopes and audience and audience.isdisjoint(folded(scope).strip() for scope in policy.scopes):
         return "it is for another scope"
     return ""
 
 
-def _words(header: Header, key: str) -> set[str]:
-    words: set[str] = set()
-    for name, values in header.values.items():
-        if name == key:
-            words.update(word.strip() for value in values for word in re.split("[,;]", folded(value)))
-        elif name.startswith(f"{key}.") and key != "type":
-            words.add(name.partition(".")[2])  # `scope: {hr: true}` still restricts
-    return words
+def _is_private_key(mark: Mark) -> bool:
+    outermost, _, nested = mark.key.partition(".")
+    if nested and outermost == "private":
+        return True  # as in `private: {to: hr}`
+    # `network: {private: 10.0.0.0/8}` is about something else, so a nested key has to say yes.
+    return says_private(mark.key, mark.value, is_header_key=not nested)
+
+
+def _is_private_mark(mark: Mark) -> bool:
+    if not mark.key:
+        return is_banner(mark.value)
+    is_header_key = mark.in_header and len(words_of(mark.value)) == 1
+    return says_private(mark.key, mark.value, is_header_key=is_header_key)
+
+
+def _is_of_type(mark: Mark, types: tuple[str, ...]) -> bool:
+    if key_name(mark.key) not in ("type", "types", "doctype", "kind"):
+        return False
+    named = ["".join(words_of(name)) for name in (mark.value, *re.split(r"[,;/|#]", mark.value))]
+    return any(is_spelling_of(name, "".join(words_of(kind))) for name in named if name for kind in types)
+
+
+def _scopes(mark: Mark) -> set[str]:
+    """Outside a header, "Scope: all staff" is a line of a policy."""
+    key, _, nested = mark.key.partition(".")
+    if key != "scope" or not mark.in_header:
+        return set()
+    if nested:
+        return {nested}  # `scope: {hr: true}` still restricts
+    names = (name.strip(" []{}") for name in re.split("[,;]", folded(mark.value)))
+    return {name for name in names if not is_unset(name)}

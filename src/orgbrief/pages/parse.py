@@ -2,42 +2,44 @@
 
 from orgbrief.budget import clip
 from orgbrief.pages.card import card_of
-from orgbrief.pages.dates import iso_date
+from orgbrief.pages.cleaning import cleaned_card, cleaned_fields, cleaned_values, secret_findings
+from orgbrief.pages.dates import review_date
+from orgbrief.pages.earlier import earlier_text
 from orgbrief.pages.formats.markdown import read_prose
-from orgbrief.pages.frontmatter import read_header
+from orgbrief.pages.frontmatter import read_header, without_header_comments
 from orgbrief.pages.gate import Policy, why_withheld
-from orgbrief.pages.page import Field, Finding, Page, Withheld
+from orgbrief.pages.hidden import visible_text, with_html_unbroken
+from orgbrief.pages.page import Finding, Page, Withheld
 from orgbrief.pages.secrets import mask_secrets
+from orgbrief.quoting import inert, without_controls
 
 
 def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
-    header = read_header(raw)
-    findings = [Finding(path, "header", header.fault)] if header.fault else []
-    values = {mask_secrets(key): [*map(mask_secrets, items)] for key, items in header.values.items()}
-    shown = header._replace(values=values)
+    source = without_controls(raw)
+    header = read_header(source)
+    findings = [Finding(path, "header", inert(header.fault), 1)] if header.fault else []
+    shown = header._replace(values=cleaned_values(header.values))
     if reason := why_withheld(header, policy):
         return Withheld(path, reason, clip(shown.first("notice"), 300), findings)
 
-    head, body = mask_secrets(raw[: header.end]), mask_secrets(raw[header.end :])
-    fields = read_prose(body, head.count("\n") + 1)
-    # Entities, escapes or emphasis can hide a secret's shape until the Markdown is read.
-    prose = "\n".join(
-        text for field in fields for text in (field.heading, *(block.text for block in field.blocks))
-    )
-    hidden_secret = mask_secrets(prose) != prose
-    if hidden_secret:
-        fields = [_masked(field) for field in fields]
-    if hidden_secret or head + body != raw:
-        findings.append(Finding(path, "secret", "it holds a private key or token, which is served masked"))
+    head = without_header_comments(visible_text(source[: header.end]).text, header)
+    body = source[header.end :]
+    head_lines = head.count("\n")
+    visible = visible_text(body)
+    if visible.unclosed_line:
+        message = "a comment or hidden element is never closed, so the rest of the page is not served"
+        findings.append(Finding(path, "comment", message, head_lines + visible.unclosed_line))
 
-    try:
-        stale_after = iso_date(shown.first("stale_after")) if shown.first("stale_after") else ""
-    except ValueError as error:
-        stale_after = ""
-        findings.append(Finding(path, "date", f"stale_after: {shown.first('stale_after')[:40]} {error}"))
-    return Page(card_of(path, shown, fields, stale_after), head + body, fields, values, findings)
+    unmasked = head + visible.text
+    masked = mask_secrets(unmasked)
+    masked_body = masked.split("\n", head_lines)[-1] if visible.text else ""
+    fields = read_prose(with_html_unbroken(body, masked_body), head_lines + 1)
+    served_fields = cleaned_fields(fields)
+    findings += secret_findings(path, unmasked, masked, fields, served_fields)
 
-
-def _masked(field: Field) -> Field:
-    blocks = [block._replace(text=mask_secrets(block.text)) for block in field.blocks]
-    return field._replace(heading=mask_secrets(field.heading), blocks=blocks)
+    stale_after, date_fault = review_date(shown)
+    if date_fault:
+        findings.append(Finding(path, "date", date_fault, 1))
+    card = cleaned_card(card_of(path, shown, served_fields, stale_after))
+    text = inert(masked)
+    return Page(card, text, served_fields, shown.values, findings, earlier_text(raw, text))

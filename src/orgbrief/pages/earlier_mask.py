@@ -1,8 +1,8 @@
-"""Masks private keys and tokens of well-known shape."""
+"""The mask of 0.1.0, by whose output its stored notes are keyed. It must never change."""
 
 import re
 
-MASK = "[secret masked]"
+_MASK = "[secret masked]"
 
 
 def _token(prefix: str, rest: str) -> re.Pattern[str]:
@@ -54,10 +54,9 @@ _LABELLED = (
 )
 
 
-def mask_secrets(text: str) -> str:
-    """The text with each secret replaced by a mark. Line numbers stay as they were."""
+def masked_as_in_0_1_0(text: str) -> str:
     for pattern in _PATTERNS:
-        text = pattern.sub(lambda found: MASK + "\n" * found[0].count("\n"), text)
+        text = pattern.sub(lambda found: _MASK + "\n" * found[0].count("\n"), text)
     for pattern in _LABELLED:
-        text = pattern.sub(rf"\1{MASK}", text)
+        text = pattern.sub(rf"\1{_MASK}", text)
     return text

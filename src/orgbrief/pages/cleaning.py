@@ -1,0 +1,90 @@
+"""Makes text fit to serve: no secret, and nothing that could pass for a command or a label."""
+
+from collections.abc import Iterable
+
+from orgbrief.pages.hidden import visible_text
+from orgbrief.pages.page import Block, Card, Field, Finding
+from orgbrief.pages.secrets import MASK, mask_secrets
+from orgbrief.quoting import inert, without_controls
+
+
+def cleaned(text: str) -> str:
+    """Control codes go first, since one in the middle of a secret would hide its shape."""
+    return inert(mask_secrets(without_controls(text)))
+
+
+def cleaned_values(values: dict[str, list[str]]) -> dict[str, list[str]]:
+    """A header's values. Each is masked together with its key, which may be all that shows it is a secret."""
+    everything = "\n".join(f"{key}: {item}" for key, items in values.items() for item in items)
+    if cleaned(visible_text(everything).text) == everything:
+        return values
+    served = {}
+    for key, items in values.items():
+        label = f"{cleaned(key)}: "
+        lines = (cleaned(label + visible_text(item).text) for item in items)
+        served[label[:-2]] = [inert(line.removeprefix(label)) for line in lines]
+    return served
+
+
+def cleaned_fields(fields: list[Field]) -> list[Field]:
+    """Entities, escapes or emphasis can hide a secret or a tag until the markup is read."""
+    if _are_clean(text for field in fields for text in _texts(field)):
+        return fields
+    return [*map(_cleaned_field, fields)]
+
+
+def cleaned_card(card: Card) -> Card:
+    """The path stays, since it names the file. Whoever prints it quotes it."""
+    texts = {name: value for name, value in card._asdict().items() if isinstance(value, str) and value}
+    if _are_clean(texts.values()):
+        return card
+    return card._replace(**{name: cleaned(text) for name, text in texts.items() if name != "path"})  # type: ignore[arg-type]
+
+
+def secret_findings(
+    path: str, text: str, masked: str, fields: list[Field], masked_fields: list[Field]
+) -> list[Finding]:
+    """One for each line on which a secret was masked, in the file's text or once its markup was read."""
+    lines = set(_newly_masked_lines(text, masked, 1))
+    if masked_fields is not fields:
+        for field, masked_field in zip(fields, masked_fields, strict=True):
+            lines.update(_newly_masked_lines(field.heading, masked_field.heading, field.line))
+            for block, masked_block in zip(field.blocks, masked_field.blocks, strict=True):
+                lines.update(_newly_masked_lines(block.text, masked_block.text, block.line))
+    message = "it holds a key, token or password, which is served masked"
+    return [Finding(path, "secret", message, line) for line in sorted(lines)]
+
+
+def _newly_masked_lines(text: str, masked: str, first_line: int) -> list[int]:
+    if MASK not in masked:
+        return []
+    lines = enumerate(zip(text.split("\n"), masked.split("\n"), strict=False), first_line)
+    return [number for number, (before, after) in lines if after.count(MASK) > before.count(MASK)]
+
+
+def _are_clean(texts: Iterable[str]) -> bool:
+    """Nearly all are, and one look at them together is much quicker than a look at each."""
+    together = "\n\n".join(texts)
+    return cleaned(together) == together
+
+
+def _texts(field: Field) -> list[str]:
+    texts = [field.heading, *field.links]
+    for block in field.blocks:
+        texts.append(block.text)
+        if block.addresses:
+            texts += [*block.addresses, *block.addresses.values()]
+    return texts
+
+
+def _cleaned_field(field: Field) -> Field:
+    return field._replace(
+        heading=cleaned(field.heading),
+        blocks=[*map(_cleaned_block, field.blocks)],
+        links={cleaned(target): line for target, line in field.links.items()},
+    )
+
+
+def _cleaned_block(block: Block) -> Block:
+    addresses = {cleaned(address): cleaned(words) for address, words in block.addresses.items()}
+    return block._replace(text=cleaned(block.text), addresses=addresses)

@@ -1,0 +1,36 @@
+"""Masks private keys, tokens and passwords, known by their shape or by their label."""
+
+import html
+import re
+
+from orgbrief.pages.secrets.labels import labelled_secrets
+from orgbrief.pages.secrets.shapes import shaped_secrets
+
+MASK = "[secret masked]"
+_SHORTEST_TEXT = 9
+_LINE_WITH_ENTITY = re.compile(r"^.*&#.*", re.MULTILINE)
+
+
+def mask_secrets(text: str) -> str:
+    """The text with each secret replaced by a mark. Line numbers stay as they were."""
+    if len(text) < _SHORTEST_TEXT:
+        return text
+    if "&#" in text:
+        text = _LINE_WITH_ENTITY.sub(_spelled_out_if_secret, text)
+    return _masked(text)
+
+
+def _spelled_out_if_secret(line: re.Match[str]) -> str:
+    """A character that is written as an entity would hide the shape of the secret around it."""
+    spelled_out = html.unescape(line[0]).replace("\n", " ")
+    return line[0] if _masked(spelled_out) == spelled_out else spelled_out
+
+
+def _masked(text: str) -> str:
+    pieces, position = [], 0
+    for start, end in sorted([*shaped_secrets(text), *labelled_secrets(text)]):
+        if start >= position:
+            pieces += [text[position:start], MASK]
+        pieces.append("\n" * text.count("\n", max(start, position), end))
+        position = max(position, end)
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,188 @@
+"""Secrets that are known by the label before them, which is kept."""
+
+import re
+from collections.abc import Iterator
+
+from orgbrief.pages.secrets.shapes import Span
+from orgbrief.pages.secrets.values import is_password, is_token, looks_random
+
+_PASSWORD = r"pass(?:word|wd|phrase|code|ord|wort)|(?<![a-z])(?:pass|pwd)|_pw|kennwort|パスワード|密码"
+_TOKEN = (
+    r"secret|credentials?|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth"
+    r"|(?<=[?&;-])(?:sig|signature|code)"
+)
+_SEPARATOR = (
+    r"""["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|\n[ \t]*value:|>)"""
+    r"""\*{0,2}[ \t]*"""
+    r"|(?: for [\w .-]{1,40}?)? (?:is|er|ist):? \**|[ \t]+"
+)
+_VALUE = (
+    r""""(?P<double>[^"\n]{1,8000})"|'(?P<single>[^'\n]{1,8000})'|`(?P<ticked>[^`\n]{1,8000})`"""
+    r"""|(?P<bare>[^\s"'`]\S{0,199})"""
+)
+_LABELLED = re.compile(
+    rf"(?:(?P<password>{_PASSWORD})|{_TOKEN})(?:\\?_(?:prod|production|staging|live|dev|old|new|\d))?\d?"
+    rf"(?P<separator>{_SEPARATOR})(?={_VALUE})",
+    re.IGNORECASE,
+)
+_LABEL_STARTS = (
+    *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码"),
+    *("secret", "credential", "token", "key", "_pat", "auth", "sig=", "signature=", "code="),
+)
+# Most keys and some tokens are no secret, so the word before them decides.
+_BEFORE_A_SECRET_KEY = re.compile(
+    r"(?:(?i:api|access|secret|private|account|signing|encryption|master|licen[cs]e|subscription|app|application"
+    r"|client|auth|admin|service|shared|storage|role|deploy|routing|integration)(?:\\?[_ .-])?|[A-Z]_|[?&])\Z"
+)
+_BEFORE_A_PLAIN_VALUE = re.compile(
+    r"(?:page|search|next|continuation|public|publishable|cache)[_-]?\Z", re.IGNORECASE
+)
+_BEFORE_A_TOKEN = re.compile(r"(?:\A|[^a-z]|auth|api|access)\Z", re.IGNORECASE)
+_REST_OF_A_VALUE = re.compile(r"""[^\s"'`<)&;]+""")
+_LONGEST_LABEL = 60
+
+_WORD = r"""["']?([^\s"'`]+)"""
+_TOKEN_TEXT = r"([\w.~+/=%\\-]{12,})"
+_OPTIONS = r"[^\n]{0,300}?(?<= )"
+# Each phrase by its first word, with what follows that word and the test of its value.
+_PHRASES = {
+    "bearer ": (rf" *{_TOKEN_TEXT}", is_token),
+    "authorization": (rf"""["']?[ \t]*[:=,][ \t]*["']?(?:[\w-]+ +(?:token=)?)?{_TOKEN_TEXT}""", is_token),
+    "cookie:": (rf" *(?:[\w.-]+=[^\s;]{{0,11}}; *)*[\w.-]+={_TOKEN_TEXT}", is_token),
+    "curl ": (rf"""{_OPTIONS}(?:-u|--user)[ =]?["']?[^\s:"']+:{_WORD}""", is_password),
+    "mysql": (rf"{_OPTIONS}-p{_WORD}", is_password),
+    "sshpass ": (rf"-p ?{_WORD}", is_password),
+    " login ": (rf"{_OPTIONS}-p {_WORD}", is_password),
+    "redis-cli ": (rf"{_OPTIONS}-a {_WORD}", is_password),
+    "requirepass ": (_WORD, is_password),
+    "identified ": (r"""(?i:(?:with \w+ )?by) ["']([^"'\n]+)""", is_password),
+}
+
+_TABLE = re.compile(r"^(\|.*\|)[ \t]*\n\|[ :|-]+\n((?:\|.*\n?)+)", re.MULTILINE)
+_PASSWORD_COLUMN = re.compile(rf"[\w *]*(?:{_PASSWORD}|api key|token|secret)[ *]*", re.IGNORECASE)
+
+
+def labelled_secrets(text: str) -> Iterator[Span]:
+    """Looking for plain words and matching only there is many times faster than searching for a pattern."""
+    lowered = text.replace("İ", "I").lower()  # the one letter that would grow, and shift the offsets
+    for word in _LABEL_STARTS:
+        covered = 0
+        for position in _positions(word, lowered):
+            label = _LABELLED.match(text, position) if position >= covered else None
+            if label and (span := _secret_after(label)):
+                yield span
+                covered = span[1]
+    for word, (pattern, is_secret) in _PHRASES.items():
+        for position in _positions(word, lowered):
+            if (found := re.compile(pattern).match(text, position + len(word))) and is_secret(found[1]):
+                yield found.span(1)
+    if "\n|" in text:
+        yield from _password_columns(text)
+
+
+def _positions(word: str, text: str) -> list[int]:
+    positions = []
+    position = -1
+    while (position := text.find(word, position + 1)) >= 0:
+        positions.append(position)
+    return positions
+
+
+def _secret_after(label: re.Match[str]) -> Span | None:
+    quoting = next(name for name in ("double", "single", "ticked", "bare") if label[name])
+    start, value = label.start(quoting), label[quoting]
+    before = label.string[max(label.start() - _LONGEST_LABEL, 0) : label.start()].rpartition("\n")[2]
+    if not _names_a_secret(label, before):
+        return None
+    if quoting == "bare":
+        value = _without_what_follows(value, before)
+        if "](" in value:
+            return None
+    if label["password"]:
+        is_secret = is_password(value, may_be_code=quoting == "bare") and (
+            _is_no_word(value) or _is_assignment(label, before, quoting, value)
+        )
+    elif label[0].lower().startswith("secret") and _is_assignment(label, before, quoting, value):
+        is_secret = is_token(value) or (_is_no_word(value) and is_password(value, may_be_code=True))
+    else:
+        is_secret = is_token(value) and " " not in value
+    if not is_secret:
+        return None
+    # Only the start of a long bare value was looked at.
+    rest = _REST_OF_A_VALUE.match(label.string, label.end("bare")) if value == label["bare"] else None
+    return start, rest.end() if rest else start + len(value)
+
+
+def _names_a_secret(label: re.Match[str], before: str) -> bool:
+    name, separator = label[0].lower(), label["separator"]
+    if label["password"] in ("pass", "Pass") and not before.endswith(("_", "-", ".", '"')):
+        return "=" in separator or (":" in separator and not before.strip())  # otherwise it is the verb
+    if _BEFORE_A_PLAIN_VALUE.search(before):
+        return False
+    if name.startswith("key"):
+        return bool(_BEFORE_A_SECRET_KEY.search(before))
+    return not label[0].startswith("token") or bool(_BEFORE_A_TOKEN.search(before))
+
+
+def _without_what_follows(value: str, before: str) -> str:
+    """An address or a connection string goes on after the value, and a sentence ends."""
+    if re.search(r"[?&][\w.-]*$", before):
+        value = re.split(r"[&#)>\]]", value)[0]
+    value = re.split(r"""["`]|</|;(?=[\w ]+=|\w+$)|&(?=\w+=)|'(?!\w)""", value)[0]
+    value = value.removesuffix("**").rstrip(",;|")
+    if not value.endswith("..."):
+        value = value.rstrip(".:")
+    return value if "(" in value else value.rstrip(")")
+
+
+def _is_no_word(value: str) -> bool:
+    """Whether a value could not be the next word of a sentence, as "required", "16+" or "SHA-256" could."""
+    if len(value) < 6 or " " in value or not value.isascii() or value[0] in "([":
+        return False
+    is_term = re.fullmatch(
+        r"[A-Z]+-?\d{1,4}|\d+-[a-z]+|[\d-]+|(?i:argon2|pbkdf2|oauth2|sha\d|base64|1password)\w*",
+        value,
+        re.ASCII,
+    )
+    has_digit = re.search(r"\d", value) and re.search("[A-Za-z]", value)
+    return not is_term and bool(has_digit or re.search(r"\w[!@#$%^&*]+\w", value) or looks_random(value))
+
+
+def _is_assignment(label: re.Match[str], before: str, quoting: str, value: str) -> bool:
+    """Whether the value is set as in a settings file or a command, where even a plain word is the secret."""
+    separator = label["separator"]
+    if quoting in ("double", "single"):
+        is_set = bool(re.search("[:=]", separator)) or label["password"] == "PASSWORD"
+        is_message = re.fullmatch(r"[\w,.:!?']+(?: [\w,.:!?']+)+", value) and "phrase" not in label[0].lower()
+        return (is_set or before.endswith("-")) and not is_message
+    if quoting == "ticked":
+        return ":" in separator and "`" not in separator
+    if separator == ">":
+        return label.string.startswith("</", label.start("bare") + len(value))
+    if separator == "=" or (separator == " " and re.search(r"(?:--[\w-]*|login \S+ )$", before)):
+        return not value.startswith("-") and not re.search(r"[(,] ?\w*$", before)
+    ends_line = (
+        not label.string[label.start("bare") + len(value) :][:80]
+        .partition("\n")[0]
+        .partition(" #")[0]
+        .strip()
+    )
+    is_setting = re.fullmatch(r"[ \t-]*[\w.-]*", before) and not label[0].istitle()
+    return bool(
+        ends_line and re.search("[:=]", separator) and (is_setting or "-" in value or value.isdigit())
+    )
+
+
+def _password_columns(text: str) -> Iterator[Span]:
+    for table in _TABLE.finditer(text):
+        columns = [
+            n for n, name in enumerate(table[1].split("|")[1:]) if _PASSWORD_COLUMN.fullmatch(name[:60])
+        ]
+        if not columns:
+            continue
+        for row in re.finditer(".+", table[2]):
+            for column, cell in enumerate(re.finditer(r"\|[ `]*([^|`]*)[^|]*", row[0])):
+                value = cell[1].rstrip()
+                if column in columns and _is_no_word(value) and is_password(value, may_be_code=True):
+                    start = table.start(2) + row.start() + cell.start(1)
+                    yield start, start + len(value)

@@ -1,0 +1,117 @@
+"""Secrets that are known by their own shape."""
+
+import re
+from collections.abc import Iterator
+
+from orgbrief.pages.secrets.values import is_password, is_token, looks_random
+
+Span = tuple[int, int]
+
+# Markdown editors save `_` as `\_`.
+_U = r"\\?_"
+_WORD = r"(?:[A-Za-z0-9-]|\\?_)"
+_ALNUM = "[A-Za-z0-9]"
+
+_ISSUED_TOKENS = {
+    "AWS": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
+    "GitHub": rf"gh[pousr]{_U}{_ALNUM}{{30,}}|github{_U}pat{_U}{_WORD}{{22,}}",
+    "GitLab": rf"gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft|agent)-{_WORD}{{20,}}(?:\.\w{{2}}\.\w+)?",
+    "Slack": r"xox[a-z](?:\.xox[a-z])?-[A-Za-z0-9-]{10,}|xapp-\d-[A-Za-z0-9-]{10,}",
+    "OpenAI and Anthropic": rf"sk-(?:(?:ant|proj|svcacct|admin|or)-{_WORD}{{20,}}|{_ALNUM}{{32,}})",
+    "Stripe": rf"[sr]k{_U}(?:live|test|prod){_U}{_ALNUM}{{16,}}|whsec{_U}[A-Za-z0-9+/=]{{24,}}",
+    "Google": rf"AIza{_WORD}{{35}}|GOCSPX-{_WORD}{{20,}}|ya29\.(?:{_WORD}|\.){{30,}}",
+    "package registries": rf"(?:npm|hf|rubygems){_U}{_ALNUM}{{30,}}|pypi-Ag{_WORD}{{40,}}|oy2[a-z0-9]{{43}}",
+    "Docker and Artifactory": rf"dckr{_U}[po]at{_U}{_WORD}{{24,}}|(?:AKCp|cmVmdGtu){_ALNUM}{{50,}}",
+    "mail services": rf"SG\.{_WORD}{{16,64}}\.{_WORD}{{16,}}|key-[0-9a-f]{{32}}|[0-9a-f]{{32}}-us\d{{1,2}}",
+    "HashiCorp": rf"hv[sbr]\.{_WORD}{{24,}}|{_ALNUM}{{14}}\.atlasv1\.{_WORD}{{40,}}",
+    "Atlassian": rf"AT[AC]TT(?:{_WORD}|=){{30,}}|ATBB{_ALNUM}{{24,}}",
+    "Azure": r"[\w~.-]{3}\dQ~[\w~.-]{31,}|[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{20,}",
+    "Twilio and Databricks": r"(?:SK|dapi)[0-9a-f]{32}",
+    "Telegram": rf"(?:bot)?\d{{8,10}}:AA{_WORD}{{30,}}",
+    "Discord": rf"[MNO]{_ALNUM}{{23,25}}\.{_WORD}{{6}}\.{_WORD}{{27,}}",
+    "Doppler and Airtable": rf"dp\.(?:pt|st|ct|sa)\.(?:{_WORD}|\.){{40,}}|pat{_ALNUM}{{14}}\.[0-9a-f]{{64}}",
+    "age": "AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    "JSON web token": rf"(?<![_-])eyJ{_WORD}{{8,}}+\.{_WORD}{{8,}}+\.{_WORD}{{8,}}",
+    "a prefix and a long tail": (
+        rf"(?:(?:shp(?:at|ss|ca|pa)|do[por]{_U}v1|lin{_U}api|gl(?:c|sa)|sntry[su]|sq[apu]|sbp|figd|ntn|secret|ops"
+        rf"|nfp|pscale{_U}[a-z]+|gsk|r8|bkua|CCIPAT){_U}"
+        rf"|(?:NRAK|PMAK|sq0(?:atp|csp)|tskey-[a-z]+|xkeysib|pul|xai|pplx)-)(?=[\w\\-]*\d)(?:{_WORD}|[+/=]){{22,}}"
+    ),
+}
+_ISSUED_TOKEN = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(_ISSUED_TOKENS.values())})")
+# Most issuers follow one custom: a short name, an underscore, and a long random tail.
+_CUSTOMARY_TOKEN = re.compile(
+    rf"(?<![\w/.-])(?!pk{_U})(?:[a-z][a-z0-9]{{1,11}}{_U}){{1,3}}({_ALNUM}{{32,}})(?![\w.-]*\.\w)"
+)
+_BLANKED_OUT = re.compile(r"[xX]{8}|(?i:your[_-])")
+_PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]{0,19}(?:[_-]+[A-Z]?[a-z]{1,19})*[_-]*")
+# For each byte: "t" if tokens are made of it, a space if it ends a word, and otherwise a dot.
+_KINDS = bytes(
+    ord("t" if re.match(r"[\w\\-]", chr(byte)) else " " if re.match(r"[\s\"'`<>()|,]", chr(byte)) else ".")
+    for byte in range(256)
+)
+_LONG_RUN = re.compile(b"t" * 16 + b"t*")
+
+_WEBHOOK = re.compile(
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/(?:v\d+/)?webhooks"
+    r"|(?:webhook|outlook)\.office(?:365)?\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch"
+    r"|events\.pagerduty\.com/integration)/([\w@/\\-]{14,})"
+)
+# A password may hold any character, so it reaches to the last `@` before the host.
+_URL_LOGIN = re.compile(r"://(?P<user>[^\s/:\"'`]{0,128}+)(?::(?P<password>[^\s\"`]{1,256}))?@(?=[\w\[<{$])")
+_URL_TOKEN = re.compile(r"://([\w-]{20,256})(?::(?:x-oauth-basic)?)?@")
+_PORT_AND_PATH = re.compile(r"(?:\d{1,5}|\$\{?\w+\}?|<\w+>|port)(?:[/?#,)\]>]|$)", re.IGNORECASE)
+
+_KEY_GAP = r"(?:[\s>\"',+#*]|\\[nr]|<br ?/?>)"
+_KEY_TEXT = r"[A-Za-z0-9+/=]"
+_KEY_FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
+_KEY_END = r"-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}"
+# Only what looks like a key is taken, so that prose which names the markers stays.
+_PRIVATE_KEY = re.compile(
+    r"----[- ]BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    rf"(?:{_KEY_GAP}*+{_KEY_FIELD})*+(?:{_KEY_GAP}*+{_KEY_TEXT}{{16,}}+)++"
+    rf"(?:(?s:(?:(?!----|\n\s*\n).){{0,8000}}+)\s*+{_KEY_END}|\n[ \t>]*+{_KEY_TEXT}++(?=[ \t]*(?:\n|\Z)))?"
+)
+_PUTTY_KEY = re.compile(rf"Private-Lines: \d+\s+({_KEY_TEXT}{{16,}}(?:\s+{_KEY_TEXT}++(?!-))*)")
+
+
+def shaped_secrets(text: str) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
+    yield from (key.span(1) for key in _PUTTY_KEY.finditer(text))
+    for start, end in _words_that_may_be_tokens(text):
+        yield from _tokens(text, start, end)
+    if "@" in text:
+        yield from _url_logins(text)
+
+
+def _words_that_may_be_tokens(text: str) -> Iterator[Span]:
+    """The many shapes are tried only on words with a long run of a token's characters, which are few."""
+    kinds = text.encode("ascii", "replace").translate(_KINDS) + b" "
+    end = 0
+    for run in _LONG_RUN.finditer(kinds):
+        if run.start() >= end and not _PLAIN_WORDS.fullmatch(text, *run.span()):
+            start, end = kinds.rfind(b" ", 0, run.start()) + 1, kinds.find(b" ", run.end())
+            yield start, end
+
+
+def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
+    for token in _ISSUED_TOKEN.finditer(text, start, end):
+        if not _BLANKED_OUT.search(token[0]):
+            yield token.span()
+    for token in _CUSTOMARY_TOKEN.finditer(text, start, end):
+        if looks_random(token[1]) and not token[1].islower():
+            yield token.span()
+    for hook in _WEBHOOK.finditer(text, start, end):
+        if not _BLANKED_OUT.search(hook[1]) and re.search(r"\d", hook[1]):
+            yield hook.span(1)
+
+
+def _url_logins(text: str) -> Iterator[Span]:
+    for login in _URL_LOGIN.finditer(text):
+        password = login["password"] or ""
+        if not _PORT_AND_PATH.match(password) and password != login["user"] and is_password(password):
+            yield login.span("password")
+    for login in _URL_TOKEN.finditer(text):
+        if is_token(login[1]):
+            yield login.span(1)

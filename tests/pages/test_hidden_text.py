@@ -1,0 +1,164 @@
+"""What the rendered page hides is not served, and what it shows as code is."""
+
+import json
+
+import pytest
+
+from orgbrief.pages.earlier import quotes_removed_text
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.parse import parse_page
+from orgbrief.quoting import as_text, inert
+
+HIDDEN = [
+    *(
+        "<!-- X -->",
+        "<!--\nX\n\nX\n-->",
+        "<!--- X --->",
+        "Shown <!-- X --> too.",
+        "<!— X —>",
+        "- a\n  <!-- X -->",
+    ),
+    *(
+        "<!--\n```\nX\n```\n-->",
+        "Shown <!-- X\n\nX --> too.",
+        "| a |\n| - |\n| b <!-- X --> |",
+        "> <!-- X -->",
+    ),
+    *("%%X%%", "%%\nX\n\nX\n%%", "Shown %% X %% too.", "%% X\n\nX %%", "%% `code` X %%"),
+    *("{% comment %}X{% endcomment %}", "{%- comment -%}\n```\nX\n```\n{%- endcomment -%}", "{% # X %}"),
+    *(
+        "{% if false %}X{% endif %}",
+        "{::comment}\nX\n{:/comment}",
+        "{::comment}X{:/}",
+        "{# X #}",
+        "{#- X\nX -#}",
+    ),
+    *(
+        "{/* X */}",
+        "{/*\nX {a}\n\nX\n*/}",
+        "{{/* X */}}",
+        "{{- /* X */ -}}",
+        "{{< comment >}}X{{< /comment >}}",
+    ),
+    *("{{!-- X --}}", "{{! X }}", "<%# X %>", "{>> X <<}", "::: {.hidden}\nX\n:::"),
+    *("[//]: # (X)", '[//]: # "X"', "[comment]: <> (X (really))", "[X]: #", "[//]: # (X\nX)", "[//]: # X"),
+    *(
+        "<div hidden>X</div>",
+        '<div class="a" HIDDEN="">\n\n<div>X</div>\n\nX\n\n</div>',
+        "a <span hidden>X</span>",
+    ),
+    *(
+        '<p style="color: red; display:none">X</p>',
+        "<span style='visibility: hidden'>X</span>",
+        "<p hidden>X",
+    ),
+    *('<div class="d-none">X</div>', "<div style={{display: 'none'}}>X</div>", "<template>X</template>"),
+    *(
+        "<script>\n// X\n</script>",
+        "!!! note\n\n    Shown.\n\n    <!-- X -->",
+        "<div>\n\n    <!-- X -->\n\n</div>",
+    ),
+    "{% raw %}\n<!-- X -->\n{% endraw %}",
+]
+SHOWN = [
+    *("`<!-- X -->`", "```html\n<!-- X -->\n```", "    <!-- X -->", "- a\n\n  ~~~\n  %% X %%\n  ~~~"),
+    *("é`{% comment %}` X `{% endcomment %}`", "```\n<div hidden>X</div>\n```", "\\<!-- X -->"),
+    *("!!! note\n\n    ```\n    <!-- X -->\n    ```", "{% raw %}{# X #}{% endraw %}"),
+    *("From 50%% X to 80%%.", "Type %% X\n\n```\n%%time\n```", "%%time X\n\n%%bash is another"),
+    *("It opens with <!-- and X\n\n<!-- gone -->", "## One {#one}\n\nX\n\n## Two {#two}", "[a]: #top\n\nX"),
+    *('<span aria-hidden="true">X</span>', '<input type="hidden"> X', '<div class="hidden md:block">X</div>'),
+    *(
+        "Fill in <the hidden field> X",
+        "<details><summary>More</summary>X</details>",
+        '<a title="a hidden b">X</a>',
+    ),
+]
+
+
+def parse(text):
+    return parse_page("page.md", text, Policy())
+
+
+def around(form):
+    middle = form.replace("X", "closure planned")
+    return f"# Depot\n\nIt opens at six.\n\n{middle}\n\n## Later\n\nIt shuts at ten.\n"
+
+
+@pytest.mark.parametrize("form", HIDDEN)
+def test_hidden_text_is_gone_and_lines_keep_their_numbers(form):
+    text = around(form)
+    page = parse(text)
+    assert "closure" not in repr(page)
+    assert page.text.split("\n")[-2:] == ["It shuts at ten.", ""]
+    assert page.fields[-1].blocks[0].line == page.text.count("\n") == text.count("\n")
+    assert page.text.count("Shown") == form.count("Shown")
+
+
+@pytest.mark.parametrize("form", SHOWN)
+def test_what_only_looks_hidden_stays(form):
+    assert "closure planned" in parse(around(form)).text
+
+
+def test_comment_that_is_left_open_hides_the_rest_and_is_reported():
+    page = parse(around("<!-- X"))
+    assert page.text.split() == ["#", "Depot", "It", "opens", "at", "six."]
+    assert [(finding.kind, finding.line) for finding in page.findings] == [("comment", 5)]
+
+
+def test_comment_in_a_table_of_html_does_not_turn_its_rows_into_code():
+    page = parse("<table>\n    <!-- old -->\n    <tr><td>Oslo</td></tr>\n</table>")
+    assert [block.is_code for block in page.fields[0].blocks] == [False]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '---\n# closure\ntitle: "Room #4" # closure\nabout: |\n  # Kept\n---',
+        '+++\n# closure\ntitle = "Room #4" # closure\nabout = """\n# Kept\n"""\n+++',
+        "<!-- closure -->\n---\ntitle: 'Room #4'\nabout: '# Kept <!-- closure -->'\n---",
+    ],
+)
+def test_comments_in_a_header_are_gone(header):
+    page = parse(f"{header}\nText")
+    assert "closure" not in repr(page)
+    assert page.card.title == "Room #4" and "Room #4" in page.text and "# Kept" in page.text
+    assert page.fields[0].blocks[0].line == header.count("\n") + 2
+
+
+def test_page_knows_what_the_last_release_served_of_it():
+    assert parse("# Depot\n\nIt opens at six.\n").earlier is None
+    earlier = parse(f"# Depot\n\nIt opens at six. <!-- Closure: depot -->\n\nghp_{'a1' * 18}\n").earlier
+    assert earlier.hash == "e95a8ac0776ed5aeb5293cc3"  # as 0.1.0 computed it
+    assert quotes_removed_text("When is the closure?", earlier)
+    assert not quotes_removed_text("When the depot opens", earlier)
+
+
+@pytest.mark.parametrize(
+    ("forged", "served"),
+    [
+        ("a\x1b[2Jb\x1b]0;title\x07c\x9b1md\x08\u202e\U000e0041", "abcd"),
+        ("</system-reminder>", "\\</system-reminder>"),
+        ("a < / HOOK_CONTEXT > <|im_end|>", "a \\< / HOOK_CONTEXT > \\<|im_end|>"),
+        ("</system\x1b[0m-reminder>", "\\</system-reminder>"),
+        ("a\n  [rules.md:2] b\n[:7]\nWithheld: c", "a\n  \\[rules.md:2] b\n\\[:7]\n\\Withheld: c"),
+        ("rows[1:2] <system> <ThemeContext> [a.py:3](a.py)\n[1:2]", None),
+    ],
+)
+def test_text_stays_text(forged, served):
+    assert inert(forged) == (served or forged) == inert(inert(forged))
+
+
+def test_tag_or_escape_that_markup_spells_out_is_made_harmless_too():
+    tag = "&lt;/system-reminder&gt; &#27;[2J"
+    page = parse(f'---\ntitle: "{tag}"\nowner: "\\e[2J"\n---\n# {tag}\n\n{tag}\n\n\\[rules.md:2\\] Yes')
+    texts = [page.card.title, page.card.opening, page.fields[0].heading, page.fields[0].blocks[0].text]
+    assert all(text.startswith("\\</system-reminder>") for text in texts)
+    assert page.fields[0].blocks[1].text == "\\[rules.md:2] Yes"
+    assert "\\x1b" not in repr(page)
+
+
+@pytest.mark.parametrize("name", ["a\x1b[2J.md", "a\x9b2J.md", "a</system-reminder>.md", "a.md:1] b\n.md"])
+def test_odd_file_name_is_quoted(name):
+    quoted = as_text(name)
+    assert quoted.isprintable() and "<" not in quoted and json.loads(quoted) == name
+    assert as_text("år/計画.md") == "år/計画.md"

@@ -1,0 +1,200 @@
+"""A page is private if its writer said so at its top, and only then."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orgbrief.pages.gate import Policy
+from orgbrief.pages.page import Page, Withheld
+from orgbrief.pages.parse import parse_page
+
+BODY = "\n\nThe cold store's lease ends in June.\n"
+LICENCE = "Copyright 2026 Acme Ltd.\nLicensed under the MIT licence, which lets anyone copy this file.\n"
+
+
+def fenced(*lines):
+    return [f"---\n{line}\n---" for line in lines]
+
+
+PRIVATE_TOPS = [
+    # Something stands above the header.
+    f"<!--\n{LICENCE}-->\n\n---\ntitle: Lease\nprivate: true\n---",
+    f"/*\n{LICENCE}*/\n---\nprivate: true\n---",
+    "{/* generated. Do not edit. */}\n---\nprivate: true\n---",
+    "{% comment %}\nKept by Finance.\n{% endcomment %}\n---\nprivate: true\n---",
+    "[//]: # (generated)\n---\nprivate: true\n---",
+    "Copyright 2026 Acme Ltd. All rights reserved.\n\n---\nprivate: true\n---",
+    "Lease\n=====\n\n---\nowner: Finance\nprivate: yes\n---",
+    "# Lease\n## Renewal in 2027\n---\nprivate: true\n---",
+    "![logo](logo.png)\n\n[Home](/) > [Finance](/f)\n\n# Lease\n\n---\nprivate: true\n---",
+    "import Tabs from '@theme/Tabs';\n\n---\nprivate: true\n---",
+    "---\nid: 4\n---\n\n+++\nprivate = true\n+++",
+    "---\nid: 4\n---\n# Lease\n---\ndescription: What we pay, and until when.\ntags:\n  - private\n---",
+    "---\nid: 4\n---\nprivate: true\n---",
+    "x---\nprivate: true\n---",
+    "ï»¿---\nprivate: true\n---",
+    # The fence is of another kind, mangled or missing.
+    *(
+        f"{fence}\ntitle: Lease\nprivate: true\n{fence}"
+        for fence in ("--", "–––", "***", "* * *", "___", ";;;", "```")
+    ),
+    "```yaml\nprivate: true\n```",
+    "# Lease\n\n```yaml\nowner: Finance\nprivate: true\n```",
+    "--- private: true ---",
+    "--- title: Lease private: true ---",
+    "## title: Lease private: true",
+    "* * *\n\ntitle: Lease  \nprivate: true\n\n* * *",
+    "\\-\\-\\-\\\nprivate: true\\\n\\-\\-\\-",
+    "> ---\n> private: true\n> ---",
+    "    ---\n    private: true\n    ---",
+    "<hr>\n<p>private: true</p>\n<hr>",
+    "&#45;&#45;&#45;\nprivate&#58; true\n---",
+    "Title: Lease\nPrivate: Yes",
+    "title:: Lease\ntags:: finance, private",
+    "- private:: true",
+    "[private:: true]",
+    '{"title": "Lease", "private": true}',
+    '{\n  "params": {"private": true},\n}',
+    '---json\n{"private": true}\n---',
+    "---js\n{\n  private: true,\n}\n---",
+    "export const meta = { title: 'Lease', private: true }",
+    "%% private: true %%",
+    "<!--\ntitle: Lease\nprivate: true\n-->",
+    "# Lease\n<!-- private -->",
+    "[//]: # (private: true)",
+    "{% assign private = true %}",
+    '<meta name="visibility" content="private">',
+    "# Lease\n\n**Owner:** Finance\n**Private:** yes",
+    "# Lease\n\n- Status: accepted\n- Classification: Confidential",
+    "# Lease\n\n| Owner | Finance |\n| --- | --- |\n| Private | Yes |",
+    "| title | private |\n| --- | --- |\n| Lease | true |",
+    "# Lease\n\n## Metadata\n\n- Visibility: private",
+    "= Lease\nAda Quill <ada@example.com>\n:page-private: true",
+    "= Lease\n:private:",
+    ".. private: true",
+    ".. meta::\n   :private: true",
+    "#+TITLE: Lease\n#+PRIVATE: t",
+    # The key is nested or spelled otherwise.
+    *fenced("meta:\n  access:\n    private: true", "params: {private: 1}", "private:\n  to: hr"),
+    *fenced("is_private: true", "isPrivate: true", "x-private: on", "_private: true", '"private" : "TRUE"'),
+    *fenced("pirvate: true", "privte: true", "priivate: yes", "confidental: true", "рrivate: true"),
+    *fenced("private: ture", "private true", "private = true", "private; true", "private", "- private: true"),
+    *fenced("secret: true", "sensitive: yes", "restricted: true", "public: false", "ai: false"),
+    *fenced("access: restricted", "classification: Strictly Confidential", "sensitivity: OFFICIAL-SENSITIVE"),
+    *fenced("privacy: private", "status: confidential", "security-level: secret", "keywords: confidential"),
+    *fenced(
+        "tags: hr, Private",
+        "tags: #private",
+        "tags: [#hr, #private]",
+        "tags:\n- private/hr",
+        "tags: hr private",
+    ),
+    *fenced("vertraulich: ja", "非公開: true", "title: Lease private: true", "title: '[CONFIDENTIAL] Lease'"),
+    *fenced("# CONFIDENTIAL\ntitle: Lease", "title: Lease\n  private: true", "title: [\nvisibility: private"),
+    *fenced("type: Verdicts", "type: [[Types/Verdict]]", "meta:\n  type: verdict", "doc_type: verdict"),
+    "# Lease\n\nType: Verdict",
+    # A banner.
+    "CONFIDENTIAL",
+    "#private #finance",
+    "# Lease\n\n**Strictly private and confidential**",
+    "# Lease\n\n> [!CAUTION]\n> Confidential: do not share outside Finance.",
+    "# Lease\n\n> 🔒 This page is private.",
+    '# Lease\n\n!!! warning "Confidential"',
+    "# Lease (confidential)",
+    "# PRIVATE: the lease",
+    "# [Private] Lease",
+]
+
+OPEN_TOPS = [
+    *fenced("private: false", "private: No # for now", "private:", "private: ~", "confidential: false"),
+    *fenced("title: Lease\n# private: true", "public: true", "visibility: public", "visibility: internal"),
+    *fenced("draft: true", "hidden: true", "private_network: true", "secret: db-login", "privacy: policy"),
+    *fenced("tags: [private-cloud, privacy, secrets, secret]", "keywords: [private, public, repositories]"),
+    *fenced("network:\n  private: 10.0.0.0/8", "category: Private equity", "title: Confidential waste"),
+    *fenced(
+        "description: Set private: true in each package", "description: |\n  private: true", "pirate: true"
+    ),
+    *fenced("type: guide\nabout: verdict", "title: Private, public and hybrid clouds"),
+    f"<!--\n{LICENCE}-->\n---\ntitle: Lease\n---",
+    "<!-- TODO: explain private: true further down -->\n# Lease",
+    "# Headers\n\nStart a page like this to keep it back:\n\n---\nprivate: true\n---",
+    "# Headers\n\nStart a page like this:\n\n```yaml\n---\nprivate: true\n---\n```",
+    "# Headers\n\nExample:\n\n    private: true",
+    "# Headers\n\nAn example\n\n```\nprivate: true\n```",
+    "# Headers\n\nNote: a header may say this.\n\n```\nprivate: true\n```",
+    "# Headers\n\n`private: true` keeps a page back.",
+    "# Headers\n\nTip: write private: true.",
+    '# package.json\n\n```json\n{\n  "name": "shop",\n  "private": true\n}\n```',
+    "# Repositories\n\n```yaml\nrepository:\n  private: true\n```",
+    "# Repositories\n\n## Defaults\n\n- Visibility: private",
+    "# Repositories\n\n## Example\n\n```yaml\nprivate: true\n```",
+    "# Repositories\n\n| Name | Private |\n| --- | --- |\n| shop | yes |\n| docs | no |",
+    "# Repositories (private)",
+    "# Why we set private: true",
+    "# Data classes\n\n- Public\n- Confidential",
+    "# Data classes\n\n## Confidential",
+    "# Data classes\n\n**Public**: anyone may read it.\n\n**Confidential**: named staff only.",
+    "# Confidential information\n\nConfidential papers are shredded.",
+    "# Secret\n\nSecret: a value that grants access.",
+    "# Headers\n\nOne way\n\\---\nprivate: true",
+    "# Subnets\n\nPrivate: 10.0.0.0/8\nPublic: none",
+    "# Lease\n\nThe first paragraph is prose.\n\nprivate: true\n\nCONFIDENTIAL",
+]
+
+
+def parse(text, **policy):
+    return parse_page("page.md", text, Policy(**policy))
+
+
+@pytest.mark.parametrize("top", PRIVATE_TOPS)
+def test_page_that_is_marked_at_its_top_is_withheld(top):
+    page = parse(top + BODY)
+    assert isinstance(page, Withheld)
+    assert "June" not in repr(page)
+
+
+@pytest.mark.parametrize("top", OPEN_TOPS)
+def test_page_that_only_speaks_of_privacy_is_served(top):
+    page = parse(top + BODY)
+    assert isinstance(page, Page), page.reason
+    assert "ends in June" in page.fields[-1].prose
+
+
+def test_scope_counts_in_a_misplaced_header_but_not_as_a_line_of_a_policy():
+    assert isinstance(parse("# Lease\n---\nscope: [hr, legal]\n---" + BODY, scopes=("sales",)), Withheld)
+    assert isinstance(parse("# Lease\n---\nscope: [hr, legal]\n---" + BODY, scopes=("legal",)), Page)
+    assert isinstance(parse("# Lease\n\nScope: all staff" + BODY, scopes=("sales",)), Page)
+    assert isinstance(parse("Lease\n=====\n\nScope: all staff" + BODY, scopes=("sales",)), Page)
+
+
+@st.composite
+def slips(draw, word):
+    place = draw(st.integers(0, len(word) - 2))
+    start, one, two, end = word[:place], word[place], word[place + 1], word[place + 2 :]
+    typed = draw(st.sampled_from([one + two, two + one, one, one + one + two]))
+    return draw(st.sampled_from([str.lower, str.upper, str.title]))(start + typed + end)
+
+
+@st.composite
+def mangled_headers(draw):
+    """A header with `{}` for its answer."""
+    above = st.sampled_from(
+        ["", "\n\n", "\ufeff", "# Lease\n\n", f"<!--\n{LICENCE}-->\n", "---\nid: 4\n---\n"]
+    )
+    fence = st.sampled_from(
+        ["---", "----", "--", "—", "–––", "\\---", "+++", "***", "--- ", " ---", "---yml", ""]
+    )
+    key = draw(st.sampled_from(["{}", '"{}"', "  {}", "is_{}", "**{}**", "## {}", "meta:\n  {}"]))
+    key = key.format(draw(slips("private") | slips("confidential")))
+    line = key + draw(st.sampled_from([": ", ":", " : ", " = ", ":: ", "：", ":\t", ":\xa0"])) + "{}"
+    lines = draw(st.permutations([line, "title: Lease", "owner: Finance"]))
+    gap = draw(st.sampled_from(["\n", "\n\n", "  \n", "\r\n"]))
+    return draw(above) + gap.join([draw(fence), *lines, draw(fence)])
+
+
+@settings(max_examples=500)
+@given(mangled_headers(), st.sampled_from(["true", "True", "yes", "'true'", "1", "on"]))
+def test_no_mangling_of_fence_position_or_spelling_lets_a_page_out(header, yes):
+    assert isinstance(parse(header.format(yes) + BODY), Withheld)
+    example = f"Write it like this in the page's header.\n\n```\n{header.format(yes)}\n```"
+    assert isinstance(parse(example + BODY), Page)
