@@ -5,12 +5,14 @@ import re
 
 from orgbrief.budget import clip
 from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.formats.templates import for_reading
 from orgbrief.pages.frontmatter import Header
 from orgbrief.pages.order import without_suffix
 from orgbrief.pages.page import Card, Field
+from orgbrief.pages.records import decision_of, record_number
 from orgbrief.pages.secrets import mask_secrets
+from orgbrief.pages.status import standing_of
 
-_MARKED_STATUSES = ("draft", "deprecated")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -25,24 +27,32 @@ def described(card: Card, description: str) -> Card:
 
 def card_of(path: str, header: Header, fields: list[Field], stale_after: str) -> Card:
     top_heading = next((field.heading for field in fields[:2] if field.level == 1), "")
-    status = header.first("status").casefold()
+    title = clip(_title_in(header) or top_heading or without_suffix(path.rpartition("/")[2]), 200)
+    standing = standing_of(path, title, header.values, fields)
+    decision = clip(decision_of(fields), 1000)
     with_text = [field for field in fields if field.blocks]
     card = Card(
         path=path,
-        title=clip(
-            _decoded(header.first("title")) or top_heading or without_suffix(path.rpartition("/")[2]), 200
-        ),
+        title=title,
         description="",
         opening=_opening(with_text),
         field_count=len(with_text),
-        status=status if status in _MARKED_STATUSES else "",
+        status=standing.status,
         stale_after=stale_after,
+        successor=standing.successor,
+        decision=decision,
+        number=record_number(path, title, bool(decision)),
     )
     description = header.first("description")
     if any(mark in description for mark in "[<{"):
         description = " ".join(field.prose for field in read_prose(description))
         return described(card, mask_secrets(description))
     return described(card, _decoded(description))
+
+
+def _title_in(header: Header) -> str:
+    title = header.first("title")
+    return _decoded(for_reading(title) if "{" in title or "<%" in title else title)
 
 
 def _decoded(text: str) -> str:
@@ -56,4 +66,6 @@ def _opening(fields: list[Field]) -> str:
         return ""
     blocks = fields[0].blocks[:5]
     is_signpost = fields[0].links and len(blocks[0].text) < 40 and blocks[0].text[-1:] not in ".:。"
-    return clip(fields[0]._replace(blocks=blocks[1:] if is_signpost and blocks[1:] else blocks).prose, 160)
+    if is_signpost and blocks[1:] and blocks[1].parent != 0:
+        blocks = blocks[1:]
+    return clip(fields[0]._replace(blocks=blocks).prose, 160)

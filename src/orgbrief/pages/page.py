@@ -40,6 +40,8 @@ class Field(NamedTuple):
     blocks: Sequence[Block]
     links: Mapping[str, int] = {}
     """Link targets as written, each with the first line that has it."""
+    anchors: Sequence[str] = ()
+    """The names, other than its heading, by which a link can point into it."""
 
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> "Field":

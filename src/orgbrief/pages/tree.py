@@ -275,7 +275,7 @@ class TreeBuilder:
         self._depths: list[int] = []
         self._links: dict[str, int] = {}
         self._anchors: list[str] = []
-        self._fields.append(Field(heading, level, line, self._blocks, self._links))
+        self._fields.append(Field(heading, level, line, self._blocks, self._links, self._anchors))
 
     def _end_field(self) -> None:
         parents = {block.parent for block in self._blocks}

@@ -1,30 +1,38 @@
 """A page, one of its sections, or the lines around one, within a budget."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from orgbrief.budget import clip, size, take_while_room
+from orgbrief.budget import clip, size
 from orgbrief.errors import RefusedError
-from orgbrief.pages.page import Field, Page, heading_key
+from orgbrief.pages.page import Field, Page, governors, heading_key, heading_trails
+from orgbrief.pages.readable import readable
+from orgbrief.pages.sections import outline, section_lines
 from orgbrief.quoting import as_text
 from orgbrief.tools.answer import Answer
 
 _LINES_BEFORE, _LINES_AFTER = 10, 20
+_LONGEST_GOVERNOR = 300
 
 
 def excerpt(
     page: Page, today: str, section: str | None, line: int | None, offset: int, budget: int
 ) -> Answer:
-    text, path = page.text, page.card.path
+    card = page.card
+    text = readable(card.path, page.text)
     starts = [0, *accumulate(len(row) + 1 for row in text.removesuffix("\n").split("\n"))]
     line_count = len(starts) - 1
     start, end = 0, len(text)
     if section:
-        first, after = _section_lines(page, section, line_count)
-        start, end = starts[first - 1], starts[after - 1]
+        first, after = section_lines(page.fields, _without_title(section, page))
+        start, end = (
+            starts[min(first - 1, line_count)],
+            starts[min(max(after - 1, first) if after else line_count, line_count)],
+        )
     elif line:
         if line > line_count:
-            raise RefusedError("missing", f"{as_text(path)} has only {line_count} lines.")
+            raise RefusedError("missing", f"{as_text(card.path)} has only {line_count} lines.")
         # What comes before must leave room for the line itself.
         before = starts[max(line - 1 - _LINES_BEFORE, 0) : line]
         start = next(place for place in before if size(text[place : before[-1]]) <= budget // 4)
@@ -32,59 +40,82 @@ def excerpt(
     if offset and offset >= min(end, len(text)):
         raise RefusedError("missing", f"There is nothing at offset {offset}.")
     start = max(start, offset)
+    first = text.count("\n", 0, start) + 1
+
+    above = _governing(page, first)
+    under = f"\n[Under: {_within(above, budget // 4)}]" if above else ""
 
     def heading(first: int, last: int) -> str:
-        name = clip(as_text(path), budget // 4) + page.card.marks(today)
-        return f"{name} (lines {first}-{last} of {line_count})"
+        name = clip(as_text(card.path), budget // 4) + clip(card.marks(today), budget // 5)
+        return f"{name} (lines {first}-{last} of {line_count}){card.page_note(first, last)}{under}"
 
-    room = budget - size(heading(line_count, line_count)) - 2
+    room = budget - size(heading(line_count, line_count)) - size(card.page_note(1, line_count)) - 2
     body, ending = text[start:end], ""
     if is_cut := size(body) > room:
-        outline = _outline(page.fields, budget // 5)
-        body = _whole_lines(body, room - size(_go_on(len(text), outline)))
-        ending = _go_on(start + len(body), outline)
-    first = text.count("\n", 0, start) + 1
-    last = first + body.removesuffix("\n").count("\n")
-    data = {"path": path, "title": page.card.title, "marks": page.card.marks(today).strip(), "text": body}
-    data_lines = {
+        headings = outline(page.fields, min(budget // 5, room // 3))
+        body = _whole_lines(body, room - size(_go_on(len(text), headings)))
+        ending = _go_on(start + len(body), headings)
+    shown = body.removesuffix("\n")
+    last = first + shown.count("\n")
+    data = {
+        "path": card.path,
+        "title": card.title,
+        "marks": card.marks(today).strip(),
+        "text": body,
         "first_line": first,
         "last_line": last,
         "next_offset": start + len(body) if is_cut else None,
+        "under": above,
     }
-    return Answer(f"{heading(first, last)}\n{body.removesuffix(chr(10))}{ending}", data | data_lines, [path])
+    return Answer(f"{heading(first, last)}\n{shown}{ending}", data, [card.path])
 
 
-def _section_lines(page: Page, wanted: str, line_count: int) -> tuple[int, int]:
-    """The section's first line, and the line after it and its subsections."""
-    headed = [field for field in page.fields if field.level]
-    matches = [field for field in headed if field.heading == wanted]
-    matches = matches or [field for field in headed if heading_key(field.heading) == heading_key(wanted)]
-    matches = matches or [field for field in headed if heading_key(wanted) in heading_key(field.heading)]
-    if not matches:
-        raise RefusedError("missing", f"There is no such section. {_outline(page.fields, 1500)}".strip())
-    found = matches[0]
-    later = (field.line for field in headed if field.line > found.line and field.level <= found.level)
-    return found.line, next(later, line_count + 1)
+def _without_title(section: str, page: Page) -> str:
+    """A passage's label starts with the page's title, which need not be one of its headings."""
+    first, _, rest = section.partition(">")
+    key = heading_key(first)
+    is_title = key == heading_key(page.card.title) and all(heading_key(f.heading) != key for f in page.fields)
+    return rest if rest.strip() and is_title else section
+
+
+def _governing(page: Page, first_line: int) -> list[str]:
+    """What stands before `first_line` and governs the text from there on, the outermost first."""
+    fields = page.fields
+    place = bisect_right(fields, first_line, key=lambda field: field.line) - 1
+    if place < 0:
+        return []
+    headings = [above.heading for above in heading_trails(fields[: place + 1])[-1] if above.line < first_line]
+    blocks = _governors_before(fields[place:], first_line)
+    above = [*filter(None, headings), *(clip(" ".join(text.split()), _LONGEST_GOVERNOR) for text in blocks)]
+    return [] if above == [page.card.title] and fields[place].line == first_line else above
+
+
+def _governors_before(fields: Sequence[Field], first_line: int) -> list[str]:
+    """The texts of the earlier blocks that govern the first block to reach `first_line`."""
+    field = fields[0]
+    if not field.blocks and field.line == first_line:  # a heading with only subheadings
+        field = next((later for later in fields[1:7] if later.blocks and later.level > field.level), field)
+    for place, block in enumerate(field.blocks):
+        if block.line + block.text.count("\n") >= first_line:
+            earlier = [field.blocks[number] for number in governors(field.blocks, place)]
+            return [above.text for above in earlier if above.line < first_line]
+    return []
+
+
+def _within(above: list[str], room: int) -> str:
+    """Each gets an equal share where they do not all fit, since any of them may turn the sense."""
+    joined = " > ".join(above)
+    if size(joined) <= room:
+        return joined
+    return clip(" > ".join(clip(text, max(room // len(above) - 3, 12)) for text in above), room)
 
 
 def _whole_lines(text: str, room: int) -> str:
+    room = max(room, 4)  # at least one character, so that going on gets somewhere
     kept = text[:room].encode()[:room].decode(errors="ignore")
     lines = kept[: kept.rfind("\n") + 1]
     return lines if len(lines) > len(kept) // 2 else kept
 
 
-def _go_on(offset: int, outline: str) -> str:
-    return f"\n[Cut. Go on with offset={offset}, or ask for a section or line. {outline}".rstrip() + "]"
-
-
-def _outline(fields: Sequence[Field], room: int) -> str:
-    """The headings with their lines. Where they do not all fit, the higher levels go first."""
-
-    def entry(field: Field) -> str:
-        return f"{'#' * field.level} {clip(field.heading, 80)} ({field.line})"
-
-    headed = sorted((field for field in fields if field.level), key=lambda field: field.level)
-    kept = take_while_room(headed, lambda field: size(entry(field)) + 2, room)
-    entries = [entry(field) for field in sorted(kept, key=lambda field: field.line)]
-    entries += [f"+{len(headed) - len(kept)} more"] * (len(kept) < len(headed))
-    return f"Outline (line): {'; '.join(entries)}" if entries else ""
+def _go_on(offset: int, headings: str) -> str:
+    return f"\n[Cut. Go on with offset={offset}, or ask for a section or line. {headings}".rstrip() + "]"

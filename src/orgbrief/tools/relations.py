@@ -10,6 +10,7 @@ from orgbrief.tools.answer import Answer
 from orgbrief.tools.folders import FolderTree, card_data, card_line
 
 _BYTES_EACH = 3_000
+_ALWAYS_SHOWN = ("links_to", "linked_from")
 
 
 def relations(catalog: Catalog, tree: FolderTree, path: str, today: str) -> Answer:
@@ -19,17 +20,23 @@ def relations(catalog: Catalog, tree: FolderTree, path: str, today: str) -> Answ
         found = dict.fromkeys(tree.resolver.resolve(source, link) for link in catalog.links(source))
         return [target for target in found if target and target != source]
 
-    def bound(source: str) -> list[tuple[str, str]]:
+    def bound_terms(source: str) -> list[tuple[str, str]]:
         terms = catalog.notes(source).get("bound", {}).items()
         return [(term, definer) for term, definer in terms if definer in tree.cards]
 
     sources = sorted(catalog.linking_to(page_stems(tree.cards[path])), key=reading_order)
+    successor = tree.resolver.successor(tree.cards[path])
+    replaced = [
+        card for card in tree.cards.values() if card.successor and tree.resolver.successor(card) == path
+    ]
     groups = {
+        "successor": [("", successor)] if successor else [],
+        "successor_of": [("", card.path) for card in replaced],
         "links_to": [("", target) for target in targets(path)],
         "linked_from": [("", source) for source in sources if path in targets(source)],
-        "uses_terms_of": bound(path),
+        "uses_terms_of": bound_terms(path),
         "terms_used_by": [
-            (term, source) for source in sources for term, page in bound(source) if page == path
+            (term, source) for source in sources for term, page in bound_terms(source) if page == path
         ],
     }
     lines = [card_line(tree.cards[path], today)]
@@ -38,11 +45,14 @@ def relations(catalog: Catalog, tree: FolderTree, path: str, today: str) -> Answ
         data[name] = [
             card_data(tree.cards[page], today) | ({"term": term} if term else {}) for term, page in related
         ]
-        rows = [
-            f"- {card_line(tree.cards[page], today)}" + f": {term}" * bool(term) for term, page in related
-        ]
+        rows = [_row(card_line(tree.cards[page], today), term) for term, page in related]
         shown = take_while_room(rows, lambda row: size(row) + 1, _BYTES_EACH)
-        if rows or "term" not in name:
+        if rows or name in _ALWAYS_SHOWN:
             lines += [f"{name.replace('_', ' ').capitalize()}:{'' if rows else ' none'}", *shown]
-            lines += [f"- and {len(rows) - len(shown)} more"] * (len(shown) < len(rows))
+        if len(shown) < len(rows):
+            lines.append(f"- and {len(rows) - len(shown)} more")
     return Answer("\n".join(lines), data)
+
+
+def _row(page: str, term: str) -> str:
+    return f"- {page}: {term}" if term else f"- {page}"
