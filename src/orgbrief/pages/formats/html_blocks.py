@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 
 from orgbrief.pages.formats import html_elements as elements
@@ -28,11 +28,15 @@ _IMPLIED_ENDS = {
 }
 
 
-def read_html(markup: str, first_line: int = 1) -> list[Field]:
-    """The fields of a whole page, without its head, scripts, styles, drawings and `<nav>`."""
+def read_html(markup: str, first_line: int = 1, is_left_out: elements.Test | None = None) -> list[Field]:
+    """The fields of a whole page, without its head, scripts, drawings, navigation and hidden elements.
+
+    `is_left_out` is asked about each element, by its name and attributes, to leave out more.
+    """
     flow = Flow(TreeBuilder(first_line))
     reader = HtmlReader(flow)
-    reader.feed(without_encoded(without_elements(markup)), first_line)
+    tokens = tokens_of(without_encoded(without_elements(markup)))
+    reader.read(elements.shown(tokens, is_left_out), first_line)
     reader.close_from(0)
     flow.end_block()
     return flow.tree.finish()
@@ -61,8 +65,8 @@ class HtmlReader:
         self._counts: Counter[str] = Counter()
         self._power_is_due = False
 
-    def feed(self, markup: str, first_line: int) -> None:
-        for token in tokens_of(markup):
+    def read(self, tokens: Iterable[Token], first_line: int) -> None:
+        for token in tokens:
             line = first_line + token.line
             if token.kind == TEXT or (self._placeholders and token in self._placeholders):
                 self.write(token.text, line)

@@ -1,9 +1,13 @@
 """What HTML's elements are for, and when something in angle brackets is no element at all."""
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from orgbrief.pages.formats.container_marks import ADMONITIONS, label_of
-from orgbrief.pages.formats.html_tokens import END, Token
+from orgbrief.pages.formats.html_tokens import END, START, Token
+
+Test = Callable[[str, Mapping[str, str | None]], bool]
 
 
 def _names(text: str) -> frozenset[str]:
@@ -31,6 +35,7 @@ _FLAGS = _names(
     "open markdown controls hidden reversed nowrap checked disabled compact border allowfullscreen"
 )
 _CLOSING_TAG = re.compile(r"</([\w:.-]+)")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CLASS_WORD = re.compile(r"[a-z]+")
 _PART_OF_A_BOX = _names("title heading header body content text icon link inner")
 
@@ -53,6 +58,41 @@ class Placeholders:
         if tag.kind == END or any(value is not None for value in tag.attributes.values()):
             return False
         return name not in self._closed or name in _NEEDS_ATTRIBUTES or not _FLAGS.issuperset(tag.attributes)
+
+
+def shown(tokens: Iterable[Token], is_left_out: Test | None) -> Iterator[Token]:
+    """Without the elements that are hidden or left out. One that is never closed ends with its parent."""
+    still_open: Counter[str] = Counter()
+    inside: Counter[str] = Counter()
+    left_out = ""
+    for token in tokens:
+        name = token.name
+        opens = token.kind == START and name not in VOID and not token.text.endswith("/>")
+        ends_parent = token.kind == END and not inside[name] and still_open[name]
+        is_sibling = opens and name == left_out in _NEEDS_NO_END and inside.keys() <= INLINE | {name}
+        if left_out and (ends_parent or is_sibling):
+            left_out, inside = "", Counter()
+        may_start = not left_out and token.kind == START
+        if may_start and (_is_hidden(token) or (is_left_out and is_left_out(name, token.attributes))):
+            left_out = name
+        counts = inside if left_out else still_open
+        if opens:
+            counts[name] += 1
+        elif token.kind == END and counts[name]:
+            counts[name] -= 1
+        if not left_out:
+            yield token
+        elif not inside[left_out]:
+            left_out, inside = "", Counter()
+
+
+def _is_hidden(tag: Token) -> bool:
+    """A tab that is not the first is hidden only until the reader picks it."""
+    attributes = tag.attributes
+    if tag.name == "template" or attributes.get("role") == "navigation":
+        return True
+    is_unseen = "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
+    return is_unseen and attributes.get("role") != "tabpanel"
 
 
 def box_label(tag: Token) -> str:

@@ -13,6 +13,7 @@ from orgbrief.pages.formats.flow import Flow
 from orgbrief.pages.formats.footnotes import with_footnotes
 from orgbrief.pages.formats.html_blocks import HtmlReader
 from orgbrief.pages.formats.html_elements import Placeholders
+from orgbrief.pages.formats.html_tokens import tokens_of
 from orgbrief.pages.formats.stray_tags import without_stray_openers
 from orgbrief.pages.formats.templates import for_parsing
 from orgbrief.pages.page import WIKI_LINK, Field
@@ -224,7 +225,7 @@ class _Reader:
                     self._flow.write(f"{label}: " if label else "", line)
                 self._marked.append(None if self._flow.held else self._open_label(label, line))
             elif piece != marks.CLOSE:
-                self._html.feed(piece, line)
+                self._html.read(tokens_of(piece), line)
             elif self._marked and (container := self._marked.pop()):
                 self._flow.end_block()
                 self._tree.close(container)
