@@ -19,7 +19,7 @@ _WRAPPER_TAG = re.compile(rf"<(?<!\\<)(?=[ \t]*+/?[ \t]*+(?i:{_WRAPPER_NAME})(?!
 
 _LABEL = (
     r"\[(?::|[^\[\]\n]{0,300}\.[A-Za-z]{1,9}\"?:)\d+(?:-\d+)?\](?!\()"
-    r"|Withheld: |\[Cut\. |Reference material from |#* ?Organisation brief"
+    r"|Withheld: |\[Cut\. |\[Under: |Reference material from |#* ?Organisation brief"
     r"|Rules from your organisation|Held once by orgbrief|Correction of |Left out: |Source problem: "
 )
 _LINE_LIKE_A_LABEL = re.compile(rf"\n(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])*+(?={_LABEL})")
@@ -43,7 +43,7 @@ def without_controls(text: str) -> str:
 
 def as_text(name: str) -> str:
     """A name, such as a file's, on one line: as a JSON string where it could be taken for our own words."""
-    is_plain = name.isprintable() and ", " not in name and ": " not in name and name[:1] not in '#-+(" '
+    is_plain = name.isprintable() and ", " not in name and ": " not in name and name[:1] not in '#-+(:" '
     if is_plain and "]" not in name and not _WRAPPER_TAG.search(name):
         return name
     quoted = json.dumps(name, ensure_ascii=False).replace("<", r"\u003c")

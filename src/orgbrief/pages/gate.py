@@ -8,6 +8,7 @@ from orgbrief.pages.marks import Mark
 from orgbrief.pages.privacy_words import is_banner, is_unset, key_name, says_private, words_of
 from orgbrief.pages.spelling import folded, is_spelling_of
 
+OTHER_SCOPE = "it is for another scope"
 # Tables in which site generators keep a page's own keys.
 _OWN_TABLES = re.compile(r"^(?:(?:meta|metadata|params|extra|properties|page|orgbrief)\.)+")
 
@@ -36,7 +37,7 @@ def why_withheld(header: Header, policy: Policy) -> str:
         return "its type is withheld"
     audience = {scope for mark in marks for scope in _scopes(mark)}
     if policy.scopes and audience and audience.isdisjoint(folded(scope).strip() for scope in policy.scopes):
-        return "it is for another scope"
+        return OTHER_SCOPE
     return ""
 
 
