@@ -10,7 +10,7 @@ import time
 from orgbrief.context.reply import Reply
 from orgbrief.context.session import Session
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.hosts.adapters import DEFAULT_HOST, HOSTS
+from orgbrief.hosts.adapters import DEFAULT_HOST, HOST_NAMES, adapter_for
 from orgbrief.hosts.events import EVENTS
 from orgbrief.hosts.hook import Hook
 from orgbrief.hosts.payload import read_payload
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-_USAGE = f"hook {'|'.join(EVENTS)} --host {'|'.join(HOSTS)} [--org DIR]"
+_USAGE = f"hook {'|'.join(EVENTS)} --host {'|'.join(HOST_NAMES)} [--org DIR]"
 _NO_EVENT = "hook"
 
 
@@ -36,14 +36,14 @@ class _Run:
     """Answers once: with the handler's reply, or with a failure, whichever thread comes first."""
 
     def __init__(self) -> None:
-        self.hook = Hook(_NO_EVENT, HOSTS[DEFAULT_HOST]({}), None)
+        self.hook = Hook(_NO_EVENT, adapter_for(DEFAULT_HOST)({}), None)
         self.messages: list[str] = []
         self.answering = _thread.allocate_lock()
 
     def run(self, arguments: list[str]) -> None:
         try:
             event, host, org = _parse(arguments)
-            self.hook = Hook(event, HOSTS[host](self.payload()), org)
+            self.hook = Hook(event, adapter_for(host)(self.payload()), org)
             _thread.start_new_thread(self.give_up_after, (EVENTS[event].seconds,))
             reply = EVENTS[event].handler.handle(self.hook)
             self.answering.acquire()
@@ -106,8 +106,8 @@ def _parse(arguments: list[str]) -> tuple[str, str, str | None]:
         else:
             events.append(word)
     host = options["--host"]
-    if len(events) != 1 or events[0] not in EVENTS or host not in HOSTS:
+    if len(events) != 1 or events[0] not in EVENTS or host not in HOST_NAMES:
         raise OrgbriefError(f"cannot run `hook {' '.join(arguments)}`; the form is `{_USAGE}`")
-    if events[0] not in (known := HOSTS[host].event_names):
+    if events[0] not in (known := adapter_for(host).event_names):
         raise OrgbriefError(f"{host} has no {events[0]} hook; it has {', '.join(known)}")
     return events[0], host, options.get("--org")

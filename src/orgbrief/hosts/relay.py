@@ -6,7 +6,7 @@ import os
 
 from orgbrief.context.reply import Reply
 from orgbrief.context.session import Session
-from orgbrief.hosts.adapters import HOSTS
+from orgbrief.hosts.adapters import adapter_for
 from orgbrief.hosts.events import EVENTS
 from orgbrief.hosts.hook import Hook
 from orgbrief.runtime.ask_server import NoAnswerError, ask_server
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def prepared(hook: Hook, project: str | None, **details: object) -> Reply:
     """`details` are JSON values, which `prepare(hook, workspace, project, ...)` gets as keywords."""
     try:
-        return Reply(**ask_server(_request(hook, project, details)))
+        return Reply(**ask_server(request_for(hook, project, details)))
     except NoAnswerError as silence:
         if silence.was_asked and hook.session:
             hook.session.withdraw()  # the server may have claimed passages, or may yet
@@ -38,13 +38,13 @@ def prepared(hook: Hook, project: str | None, **details: object) -> Reply:
 
 def answer_hook(request: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
     """The server's side of `prepared`."""
-    hook = Hook(request["event"], HOSTS[request["host"]](request["payload"]), request["org"])
+    hook = Hook(request["event"], adapter_for(request["host"])(request["payload"]), request["org"])
     hook.session = Session(*request["session"]) if request["session"] else None
     reply = EVENTS[hook.event].handler.prepare(hook, workspace, request["project"], **request["details"])
     return dict(vars(reply))
 
 
-def _request(hook: Hook, project: str | None, details: dict[str, object]) -> dict[str, Any]:
+def request_for(hook: Hook, project: str | None, details: dict[str, object]) -> dict[str, Any]:
     session, org = hook.session, hook.org
     if org and not project:
         org = os.path.abspath(os.path.expanduser(org))  # the server works in another folder

@@ -1,13 +1,14 @@
 """What differs between hosts. Adding a host is one module here, and its manifest."""
 
 from orgbrief.hosts.adapters.base import Host
-from orgbrief.hosts.adapters.claude import Claude
-from orgbrief.hosts.adapters.codex import Codex
-from orgbrief.hosts.adapters.copilot import Copilot
-from orgbrief.hosts.adapters.cursor import Cursor
-from orgbrief.hosts.adapters.gemini import Gemini
 
-__all__ = ["DEFAULT_HOST", "HOSTS", "Host"]
+__all__ = ["DEFAULT_HOST", "HOST_NAMES", "Host", "adapter_for"]
 
-HOSTS: dict[str, type[Host]] = {host.name: host for host in (Claude, Codex, Copilot, Gemini, Cursor)}
-DEFAULT_HOST = Claude.name
+HOST_NAMES = ("claude", "codex", "copilot", "gemini", "cursor")
+DEFAULT_HOST = "claude"
+
+
+def adapter_for(name: str) -> type[Host]:
+    """The class `Name` of the module `name`. A hook has no time to load the other hosts'."""
+    adapter: type[Host] = getattr(__import__(f"{__name__}.{name}", fromlist=["*"]), name.title())
+    return adapter
