@@ -1,14 +1,17 @@
-"""Times the plugin on one folder, through each interface, beside bare processes that do the least."""
+"""The plugin in a scratch home, and the ways to call it: hooks by their manifests, commands, the server."""
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
-from itertools import count, cycle, islice
+import time
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
+from corpora import questions_of
+from folders import Writer
 from timing import Job, Server, in_turns, run
 
 PLUGIN = Path(__file__).parents[1]
@@ -20,24 +23,80 @@ HOOK_FILES = {
     "gemini": "hooks",
     "cursor": "cursor",
 }
-BARE_WALK = "import os\nfor top, _, names in os.walk('org'): [os.stat(f'{top}/{name}') for name in names]"
-BARE_MODEL = """import glob, os, numpy, onnxruntime, tokenizers
-[model] = glob.glob(os.path.expanduser('~/.cache/orgbrief/models/*'))
-tokenizer = tokenizers.Tokenizer.from_file(model + '/tokenizer.json').compile()
-ids = numpy.array([tokenizer.encode('A line', padding=None).ids])
-inputs = {'input_ids': ids, 'attention_mask': ids * 0 + 1, 'token_type_ids': ids * 0}
-onnxruntime.InferenceSession(model + '/onnx/model_quantized.onnx').run(None, inputs)"""
-AGENT = """import json, sys
-print(json.dumps({'pages': [{'path': page['path']} for page in json.load(sys.stdin)['pages']]}))"""
+NODE, WALK = "node -e 0", "bare walk"
+BARE_NODE = {NODE: Job(["node", "-e", "0"])}
+_WALK = "import os\nfor top, _, names in os.walk('org'): [os.stat(f'{top}/{name}') for name in names]"
+BARE_WALK = {WALK: Job([sys.executable, "-c", _WALK])}
+# A hook that stays under this has loaded no model and no index, so a server did its work.
+_MEGABYTES_OF_A_CLIENT = 16
+
+
+def command(*arguments, **options):
+    return Job([*ORGBRIEF, *arguments], **options)
+
+
+class Project:
+    """A repository, one of its pages, and queries that its pages answer."""
+
+    def __init__(self, bench, folder, page, queries):
+        self.bench, self.folder, self.page, self.queries = bench, folder, page, queries
+
+    def time(self, jobs, rounds):
+        return in_turns(jobs, rounds, self.bench.environment, self.folder)
+
+    def once(self, job):
+        return run(job, self.bench.environment, self.folder)
+
+    def output(self, job):
+        return job.output(self.bench.environment, self.folder)
+
+    def indexed(self):
+        self.once(command("index"))
+        return self
+
+    def hook(self, event, host="claude", expected="", session=None, **payload):
+        """Each run is a new session, unless one is named."""
+
+        def stdin():
+            place = {"cwd": str(self.folder), "workspace_roots": [str(self.folder)]}
+            return json.dumps({**place, "session_id": session or self.bench.unique(), **payload})
+
+        return Job(["sh", "-c", _manifest_command(host, event)], stdin, expected=expected)
+
+    def start(self, host="claude"):
+        return self.hook("session-start", host, "Organisation brief")
+
+    def prompt(self):
+        return self.hook("prompt", prompt=self.queries[0], expected="additionalContext")
+
+    def search(self):
+        return command("search", self.queries[0], expected="[")
+
+    def edit(self):
+        with (self.folder / "org" / self.page).open("a", encoding="utf-8") as file:
+            file.write(f"\nEdit {self.bench.unique()}.\n")
+
+    @contextmanager
+    def server(self):
+        """A running server, once it answers the prompt hook."""
+        server = Server([*ORGBRIEF, "mcp"], self.bench.environment, self.folder)
+        try:
+            deadline = time.monotonic() + 60
+            while self.once(self.prompt()).megabytes > _MEGABYTES_OF_A_CLIENT:
+                if time.monotonic() > deadline:
+                    raise SystemExit("the server never answered a hook")
+            yield server
+        finally:
+            server.close()
 
 
 class Bench:
-    """A scratch home with the plugin's packages and the model in it."""
-
-    def __init__(self, scratch):
-        self.cache = scratch / "home" / ".cache" / "orgbrief"
-        self.settings = scratch / "home" / ".config" / "orgbrief" / "settings.toml"
-        self.settings.parent.mkdir(parents=True)
+    def __init__(self, scratch, home, options):
+        self.scratch, self.options, self.rounds = scratch, options, options.rounds
+        self.cache = home / ".cache" / "orgbrief"
+        self.settings_file = home / ".config" / "orgbrief" / "settings.toml"
+        self.settings_file.parent.mkdir(parents=True, exist_ok=True)
+        self.settings_file.unlink(missing_ok=True)
         roots = dict.fromkeys(
             ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "extensionPath"], str(PLUGIN)
         )
@@ -46,120 +105,58 @@ class Bench:
             for name, value in os.environ.items()
             if not name.startswith(("XDG_", "PYTHON", "ORGBRIEF_", "NODE_"))
         }
-        self.environment = kept | roots | {"HOME": str(scratch / "home"), "ORGBRIEF_NO_BACKGROUND": "1"}
-        subprocess.run(
-            [*ORGBRIEF, "index"], env=self.environment, cwd=PLUGIN, check=True, capture_output=True
-        )
-        self.sessions = count()
+        self.environment = kept | roots | {"HOME": str(home), "ORGBRIEF_NO_BACKGROUND": "1"}
+        self._run, self._numbers = os.urandom(4).hex(), count()
+        # Installs the packages and the model, so that no part times that.
+        for arguments in ("index", "mcp"):
+            run(command(arguments), self.environment, PLUGIN)
 
-    def measure(self, project, page, queries, rounds, calls):
-        def each(jobs, times=rounds):
-            return in_turns(jobs, times, self.environment, project)
+    def unique(self):
+        return f"{self._run}-{next(self._numbers)}"
 
-        def hook(event, host="claude", expected="", **payload):
-            def stdin():
-                return json.dumps(
-                    {
-                        "cwd": str(project),
-                        "workspace_roots": [str(project)],
-                        "session_id": str(next(self.sessions)),
-                        **payload,
-                    }
-                )
+    def repository(self, name):
+        folder = self.scratch / f"{name}-{self.unique()}"
+        folder.mkdir()
+        self.git(folder, "init")
+        return folder
 
-            return Job(["sh", "-c", _manifest_command(host, event)], stdin, expected=expected)
+    def git(self, folder, *arguments):
+        identity = "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"
+        arguments = ["git", *identity, *arguments]
+        subprocess.run(arguments, cwd=folder, env=self.environment, check=True, capture_output=True)
 
-        def forget():
-            for folder in ("orgs", "memos"):
-                shutil.rmtree(self.cache / folder, ignore_errors=True)
+    def corpus(self):
+        """A fresh copy, so that no part sees another's edits."""
+        folder, questions = self.repository("corpus"), questions_of(self.options.corpus)
+        shutil.copytree(self.options.corpus / "org", folder / "org")
+        return Project(self, folder, questions[0].file, [row.question for row in questions])
 
-        def edit():
-            with (project / "org" / page).open("a", encoding="utf-8") as file:
-                file.write(f"\nEdit number {next(self.sessions)}.\n")
+    def generated(self, pages, shape="nested"):
+        folder, writer = self.repository("generated"), Writer(self.options.corpus / "org")
+        page, text = writer.write(folder / "org", shape, pages)
+        return Project(self, folder, page, [text, *(writer.sentence(shape, 10) for _ in range(20))])
 
-        start, search = (
-            hook("session-start", expected="Left out"),
-            Job([*ORGBRIEF, "search", queries[0]], expected="["),
-        )
-        few = max(rounds // 3, 1)
-        costs = each({"start, cold": start._replace(before=forget)}, few)
-        self.settings.write_text("model = false")
-        costs |= each({"search, cold, keywords": search._replace(before=forget)}, few)
-        costs |= each({"search, keywords": search})
-        self.settings.unlink()
-        costs |= each({"index, cold": Job([*ORGBRIEF, "index"], before=forget)}, 1)
-        quick = {
-            "node -e 0": Job(["node", "-e", "0"]),
-            "bare walk": Job([sys.executable, "-c", BARE_WALK]),
-            "start": start,
-            **{f"start, {host}": hook("session-start", host, "Left out") for host in [*HOOK_FILES][1:]},
-            "subagent start": hook("subagent-start", expected="Left out"),
-            "prompt, skipped": hook("prompt", prompt="ok"),
-            "summary": Job([*ORGBRIEF, "summary"]),
-        }
-        costs |= each(quick, 3 * rounds)
-        costs |= each(
-            {
-                "bare model": Job([sys.executable, "-c", BARE_MODEL]),
-                "prompt": hook("prompt", prompt=queries[0], expected="Reference"),
-                "search": search,
-                "index": Job([*ORGBRIEF, "index"]),
-                **{name: Job([*ORGBRIEF, name]) for name in ("list", "trace", "doctor")},
-                **{name: Job([*ORGBRIEF, name, page]) for name in ("read", "relations")},
-                "onboard --template": Job([*ORGBRIEF, "onboard", "--template"]),
-                "onboard --answers": Job(
-                    [*ORGBRIEF, "onboard", "--own", "--answers", "-"],
-                    lambda: f'{{"name": "{next(self.sessions)}"}}',
-                ),
-                "use": Job([*ORGBRIEF, "use", "org"]),
-                "bare SDK import": Job(
-                    [sys.executable, "-c", "import mcp.server.lowlevel, mcp.server.stdio"]
-                ),
-            }
-        )
-        self.settings.unlink()
-        costs |= self._server(project, page, queries, calls)
-        costs |= each(
-            {
-                "start, after an edit": start._replace(before=edit),
-                "search, after an edit": search._replace(before=edit),
-            },
-            few,
-        )
-        agent = shlex.join([sys.executable, "-S", "-c", AGENT])
-        return costs | each({"enrich": Job([*ORGBRIEF, "enrich", "--agent", agent])}, 1)
+    @contextmanager
+    def settings(self, text):
+        self.settings_file.write_text(text)
+        try:
+            yield
+        finally:
+            self.settings_file.unlink()
 
-    def bake_off(self, project, questions):
-        return run(Job([*ORGBRIEF, "bakeoff", "--questions", questions]), self.environment, project)
+    def forget_pages(self):
+        """All that was made from pages, but their embeddings."""
+        for folder in [*self.cache.glob("orgs/*"), self.cache / "memos"]:
+            if folder.name != "shared":
+                shutil.rmtree(folder, ignore_errors=True)
 
-    def _server(self, project, page, queries, calls):
-        handshakes = []
-        for number in range(5):
-            server = Server([*ORGBRIEF, "mcp"], self.environment, project)
-            handshakes.append(server.handshake)
-            if number < 4:
-                server.close()
-        costs = {"MCP handshake": sorted(handshakes)[2]}
-        costs["MCP search, first"] = server.median("org_search", [{"query": queries[0]}])
-        for tool, arguments in (
-            ("overview", {}),
-            ("list", {}),
-            ("read", {"path": page}),
-            ("relations", {"path": page}),
-        ):
-            costs[f"MCP {tool}"] = server.median(f"org_{tool}", [arguments] * 15)
-        for name, many in (("MCP search", 45), (f"MCP search, {calls:,} more", calls)):
-            if many:
-                costs[name] = server.median(
-                    "org_search", ({"query": query} for query in islice(cycle(queries), many))
-                )
-        server.close()
-        return costs
+    def forget_embeddings_too(self):
+        self.forget_pages()
+        shutil.rmtree(self.cache / "orgs", ignore_errors=True)
 
 
 def _manifest_command(host, event):
     hooks = json.loads((PLUGIN / "hooks" / f"{HOOK_FILES[host]}.json").read_text())["hooks"]
-    entries = (hook for [entry] in hooks.values() for hook in entry.get("hooks", [entry]))
-    return next(
-        command for hook in entries if f"hook {event} " in (command := hook.get("command") or hook["bash"])
-    )
+    entries = (hook for listed in hooks.values() for entry in listed for hook in entry.get("hooks", [entry]))
+    commands = (hook.get("command") or hook["bash"] for hook in entries)
+    return next(command for command in commands if f"hook {event} " in command)

@@ -13,10 +13,8 @@ class Cost(NamedTuple):
     megabytes: float = 0
 
     def __str__(self):
-        return (
-            f"{self.seconds * 1000:,.{1 if self.seconds < 0.1 else 0}f} ms"
-            + f", {self.megabytes:.0f} MB" * bool(self.megabytes)
-        )
+        duration = f"{self.seconds * 1000:,.{1 if self.seconds < 0.1 else 0}f} ms"
+        return f"{duration}, {self.megabytes:.0f} MB" if self.megabytes else duration
 
 
 class Job(NamedTuple):
@@ -27,20 +25,26 @@ class Job(NamedTuple):
     """Called before each run, and not timed."""
     expected: str = ""
     """Must be in the output, so that a quick failure is not taken for speed."""
+    exit_codes: tuple = (0,)
+
+    def output(self, environment, cwd, prefix=()):
+        stdin = self.stdin() if callable(self.stdin) else self.stdin
+        command = [*prefix, *map(str, self.command)]
+        done = subprocess.run(command, input=stdin, env=environment, cwd=cwd, capture_output=True, text=True)
+        has_crashed = "orgbrief: unexpected" in done.stdout + done.stderr
+        if done.returncode not in self.exit_codes or has_crashed or self.expected not in done.stdout:
+            raise SystemExit(f"{self.command} failed:\n{done.stdout[-1000:]}{done.stderr[-1000:]}")
+        return done.stdout
 
 
 def run(job, environment, cwd):
     if job.before:
         job.before()
-    stdin = job.stdin() if callable(job.stdin) else job.stdin
+    job = job._replace(stdin=job.stdin() if callable(job.stdin) else job.stdin)
     with tempfile.NamedTemporaryFile("r") as memory:
-        command = ["/usr/bin/time", "-f", "%M", "-o", memory.name, *map(str, job.command)]
         started = time.perf_counter()
-        done = subprocess.run(command, input=stdin, env=environment, cwd=cwd, capture_output=True, text=True)
-        seconds = time.perf_counter() - started
-        if done.returncode or job.expected not in done.stdout:
-            raise SystemExit(f"{job.command} failed:\n{done.stdout[-1000:]}{done.stderr[-1000:]}")
-        return Cost(seconds, int(memory.read()) / 1024)
+        job.output(environment, cwd, ["/usr/bin/time", "--quiet", "-f", "%M", "-o", memory.name])
+        return Cost(time.perf_counter() - started, int(memory.read()) / 1024)
 
 
 def in_turns(jobs, rounds, environment, cwd):
