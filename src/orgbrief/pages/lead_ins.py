@@ -9,6 +9,9 @@ _STOPS = (".", "!", "?", "。", "！", "？")
 _POINTS_AHEAD = re.compile(
     r"\b(?:follow(?:s|ing)|below|these|here (?:is|are))\b|:\s|以下|如下|下列|次の", re.IGNORECASE
 )
+_WARNING = re.compile(
+    r"\W*(?:warning|caution|danger|important|note|attention|deprecated)\s*[:!\n]", re.IGNORECASE
+)
 _TYPED_MARKER = re.compile(
     r"[•·▪◦‣–—・●○■□✓✔✅❌✗✘☐☑①-⑳]|[(（]?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[)）]|[a-z]\. |: "
 )
@@ -40,3 +43,8 @@ def is_pseudo_heading(bold_text: str) -> bool:
 def is_typed_item(text: str) -> bool:
     """Whether a paragraph is an item in all but markup: it starts with "•" or "(a)", or defines a term."""
     return bool(_TYPED_MARKER.match(text))
+
+
+def opens_warning(text: str) -> bool:
+    """Whether a quotation's first paragraph names what the whole quotation is, as "Warning: ..." does."""
+    return bool(_WARNING.match(text))

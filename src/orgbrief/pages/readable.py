@@ -5,10 +5,11 @@ from orgbrief.pages.formats.templates import for_reading
 from orgbrief.pages.navigation import without_contents
 from orgbrief.pages.order import kind_of
 from orgbrief.pages.secrets import mask_secrets
+from orgbrief.quoting import inert
 
 
 def readable(path: str, text: str) -> str:
     if kind_of(path) not in ("markdown", "erb"):
         return without_encoded(text)
     shown = without_contents(for_reading(without_data(text)))
-    return text if shown == text else mask_secrets(shown)  # what a tag kept apart may now be joined
+    return text if shown == text else inert(mask_secrets(shown))  # what a tag kept apart may now be joined

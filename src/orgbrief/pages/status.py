@@ -34,7 +34,8 @@ _FLAGS = ("draft", "deprecated", "archived", "obsolete", "superseded")
 _YES, _NO = ("true", "yes", "on", "1", "y"), ("false", "no", "off", "0", "n", "null", "~", "")
 _ABOUT_THE_PAGE = ("metadata", "meta", "documentinformation", "documentcontrol", "details", "header")
 _STATUS_LINE = re.compile(
-    rf"(?:^[\W\d_]{{0,8}}|[|·•;,] *)(?:{STATUS_NAME})\s*+[:：|–—-]\s*+([^|·]*)", re.IGNORECASE
+    rf"(?:^[\W\d_]{{0,8}}|[|·•;,] *)(?:{STATUS_NAME})\s*+[:：|–—-]\s*+((?:[^|·]|\|(?![^|:]*+:))*+)",
+    re.IGNORECASE,
 )
 _BANNER = re.compile(
     r"\W*+(?:[\w ]{1,20}+[:：—–-]\W*+)?this "
@@ -153,8 +154,13 @@ def _status_lines(block: Block, field: Field, path: str) -> Iterator[_Found]:
     if block.kind in (ROW, TABLE_HEADER) and block.text.count("|") > 3:
         return
     for number, line in _lines(block):
-        if stated := _STATUS_LINE.search(line[:300]):
+        if _names_status(line) and (stated := _STATUS_LINE.search(line[:300])):
             yield from _read(stated[1], field, number)
+
+
+def _names_status(line: str) -> bool:
+    """A quick test that saves most lines the search."""
+    return not line.isascii() or "sta" in line.lower()
 
 
 def _banners(field: Field) -> Iterator[_Found]:

@@ -14,8 +14,12 @@ each `open_` method returns one, to be given to `close` or used in a `with` stat
 import re
 from collections.abc import Sequence
 
-from orgbrief.pages.lead_ins import announces, is_pseudo_heading, is_typed_item, may_introduce
+from orgbrief.pages.container import NONE, Container
+from orgbrief.pages.lead_ins import announces, is_pseudo_heading, is_typed_item, may_introduce, opens_warning
 from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block, Field
+from orgbrief.pages.repeats import Allowance
+
+__all__ = ["Container", "TreeBuilder"]
 
 DEEPEST = 24
 """A block has at most this many governors. What is nested deeper stands beside its parent."""
@@ -24,60 +28,19 @@ _MOST_OPEN = 4 * DEEPEST
 _LONGEST_HEADING = 300
 _WEB_ADDRESS = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
-_NONE = -1
-
-
-class Container:
-    """Something open that holds blocks. Its numbers are places among the current field's blocks."""
-
-    def __init__(self, tree: "TreeBuilder", depth: int, governor: int) -> None:
-        self._tree = tree
-        self.depth = depth
-        self.governor = governor
-        """What governs all that is in it."""
-        self.pseudo_heading = _NONE
-        self.above_pseudo_headings = _NONE
-        """The line that ends in a colon right before the first of them."""
-        self.paragraph = _NONE
-        """Its latest paragraph, while that may still introduce what comes next."""
-        self.announcer = _NONE
-        """The block just before, if it ends in a colon."""
-        self.label: Block | None = None
-        self.marker = ""
-        """Of an item: the bullet or number, until its first paragraph has taken it."""
-        self.is_list = False
-        self.next_number: int | None = None
-        self.last_item = _NONE
-        self.after_list = False
-        """Whether a list has come since its latest paragraph."""
-        self.last_step = _NONE
-        """The last item of that list, if it may introduce something."""
-        self.has_rows = False
-        self.named_row = _NONE
-        """Of a table: the latest row whose first cell is filled."""
-
-    def start_afresh(self, governor: int) -> None:
-        self.governor = governor
-        self.pseudo_heading = self.above_pseudo_headings = _NONE
-        self.paragraph = self.announcer = self.named_row = self.last_item = _NONE
-        self.after_list = False
-
-    def __enter__(self) -> "Container":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._tree.close(self)
 
 
 class TreeBuilder:
     def __init__(self, first_line: int = 1) -> None:
         self._fields: list[Field] = []
-        self._open = [Container(self, 0, _NONE)]
+        self._open = [Container(0, NONE, self.close)]
         self._labelled: list[Container] = []
         self._announcers: list[tuple[int, Block]] = []
         """Lines that end in a colon right before subheadings, each with its own field's level."""
         self._addresses: dict[str, str] = {}
         self._new_links: dict[str, int] = {}
+        self._new_anchors: list[str] = []
+        self._repeats = Allowance()
         self._repeated = 0
         """How many of the field's first blocks are repeated from an earlier field."""
         self._start_field("", 0, first_line)
@@ -94,13 +57,14 @@ class TreeBuilder:
         self._start_field(" ".join(text.split())[:_LONGEST_HEADING], level, line)
         self._take_links()
         self._addresses = {}
-        governor = _NONE
+        governor = NONE
         for _, block in self._announcers:
-            governor = self._add(block.line, block.text[-_LONGEST_HEADING:], PARAGRAPH, governor)
+            if self._repeats.covers(ending := block.text[-_LONGEST_HEADING:]):
+                governor = self._add(block.line, ending, PARAGRAPH, governor)
         if len(self._open) > _MOST_OPEN:
             self.close(self._open[_MOST_OPEN])
         for container in self._open:
-            if container.label:
+            if container.label and self._repeats.covers(container.label.text):
                 governor = self._add(container.label.line, container.label.text, LABEL, governor)
             container.start_afresh(governor)
         self._repeated = len(self._blocks)
@@ -110,8 +74,8 @@ class TreeBuilder:
         if not (text := text.strip()):
             return
         inner = self._open[-1]
-        follows_colon = inner.announcer == inner.paragraph == len(self._blocks) - 1 != _NONE
-        inner.after_list = False
+        follows_colon = inner.announcer == inner.paragraph == len(self._blocks) - 1 != NONE
+        inner.after_list = inner.has_groups = False
         if inner.marker:
             inner.governor = place = self._add(line, inner.marker + text, ITEM, inner.governor)
             inner.marker = ""
@@ -122,7 +86,7 @@ class TreeBuilder:
             inner.pseudo_heading = self._add(
                 line, text, LABEL, max(inner.above_pseudo_headings, inner.governor)
             )
-            inner.paragraph = inner.announcer = _NONE
+            inner.paragraph = inner.announcer = NONE
             return
         elif is_typed_item(text):
             self._add(line, text, ITEM, self._introducer())
@@ -130,7 +94,10 @@ class TreeBuilder:
         else:
             parent = inner.announcer if follows_colon else self._governor_in(inner)
             inner.paragraph = place = self._add(line, text, PARAGRAPH, parent)
-        inner.announcer = place if announces(text) else _NONE
+            if inner.is_empty_group and opens_warning(text):
+                inner.governor = place
+        inner.is_empty_group = False
+        inner.announcer = place if announces(text) else NONE
 
     def code(self, text: str, line: int) -> None:
         if text.strip():
@@ -144,7 +111,7 @@ class TreeBuilder:
         table, text = self._open[-1], f"| {' | '.join(cells)} |"
         if is_header or (is_header is None and not table.has_rows):
             table.governor = self._add(line, text, TABLE_HEADER, table.governor)
-            table.named_row = _NONE
+            table.named_row = NONE
         elif cells[0]:
             table.named_row = self._add(line, text, ROW, table.governor)
         else:  # an empty first cell means "as above"
@@ -167,8 +134,8 @@ class TreeBuilder:
             self._addresses.setdefault(target, " ".join(words.split()))
 
     def anchor(self, name: str) -> None:
-        """A name, other than its heading, by which a link can point into the current field."""
-        self._anchors.append(name)
+        """A name by which a link can point at the block or heading that is added next."""
+        self._new_anchors.append(name)
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
@@ -193,9 +160,14 @@ class TreeBuilder:
     def open_group(self) -> Container:
         """A quotation, a set of tabs or the like: only a line that ends in a colon introduces it."""
         outer = self._open[-1]
-        if outer.announcer == _NONE:
-            outer.paragraph = _NONE
-        return self._push(self._introducer())
+        last_kind = self._blocks[-1].kind if self._blocks else ""
+        follows_example = last_kind in (CODE, ROW) and not outer.after_list and not outer.has_groups
+        if outer.announcer == NONE or follows_example:
+            outer.paragraph = outer.announcer = NONE
+        outer.has_groups = True
+        group = self._push(self._introducer())
+        group.is_empty_group = True
+        return group
 
     def open_label(self, label: str, line: int) -> Container:
         """A tab, a warning, a term with its definition: `label` governs all that is in it."""
@@ -222,11 +194,11 @@ class TreeBuilder:
         del self._open[container.depth :]
         while self._labelled and not self.is_open(self._labelled[-1]):
             self._labelled.pop()
-        if container.is_list and container.last_item != _NONE:
+        if container.is_list and container.last_item != NONE:
             # Code after a step belongs to it, though the writer did not indent it.
             is_step = container.next_number is not None or announces(self._blocks[container.last_item].text)
             self._open[-1].after_list = True
-            self._open[-1].last_step = container.last_item if is_step else _NONE
+            self._open[-1].last_step = container.last_item if is_step else NONE
 
     def finish(self) -> list[Field]:
         self._take_links()
@@ -242,23 +214,23 @@ class TreeBuilder:
         """What governs a list, a table or code that starts here."""
         inner = self._open[-1]
         if inner.after_list:
-            if inner.last_step != _NONE:
+            if inner.last_step != NONE:
                 return inner.last_step
-            inner.paragraph = inner.announcer = _NONE
-        if inner.announcer != _NONE:
+            inner.paragraph = inner.announcer = NONE
+        if inner.announcer != NONE:
             return inner.announcer
-        if inner.paragraph != _NONE and may_introduce(self._blocks[inner.paragraph].text):
+        if inner.paragraph != NONE and may_introduce(self._blocks[inner.paragraph].text):
             return inner.paragraph
         return self._governor_in(inner)
 
     def _push(self, governor: int) -> Container:
-        self._open.append(Container(self, len(self._open), governor))
+        self._open.append(Container(len(self._open), governor, self.close))
         return self._open[-1]
 
     def _add(self, line: int, text: str, kind: str, parent: int) -> int:
-        if parent != _NONE and self._depths[parent] >= DEEPEST:
+        if parent != NONE and self._depths[parent] >= DEEPEST:
             parent = self._blocks[parent].parent
-        self._depths.append(0 if parent == _NONE else self._depths[parent] + 1)
+        self._depths.append(0 if parent == NONE else self._depths[parent] + 1)
         self._blocks.append(Block(line, text, kind, parent, self._addresses))
         self._addresses = {}
         self._take_links()
@@ -269,6 +241,9 @@ class TreeBuilder:
             for target, line in self._new_links.items():
                 self._links.setdefault(target, line)
             self._new_links = {}
+        if self._new_anchors:
+            self._anchors += self._new_anchors
+            self._new_anchors = []
 
     def _start_field(self, heading: str, level: int, line: int) -> None:
         self._blocks: list[Block] = []

@@ -32,12 +32,12 @@ def opening(label: str) -> str:
 
 
 def label_in(mark: str) -> str:
-    return html.unescape(mark.strip().removeprefix(OPEN_PREFIX).removesuffix("?>"))
+    return "" if mark == CLOSE else html.unescape(mark.removeprefix(OPEN_PREFIX).removesuffix("?>"))
 
 
 def label_of(kind: str, title: str) -> str:
     """Such as "Warning: Data loss". A kind that only lays the page out, such as "tab", is not named."""
-    kind = kind.removeprefix("callout-").removeprefix("ad-")
+    kind = kind.rpartition(".")[2].removeprefix("callout-").removeprefix("ad-")
     title = title.strip()
     if _LAYOUT.fullmatch(kind) or (title and kind.lower() in title.lower()):
         return title

@@ -5,11 +5,13 @@ a code fence such as ```{warning}, and Kramdown's `{: .warning }`.
 """
 
 import re
-from dataclasses import dataclass
 
 from orgbrief.pages.formats import container_marks as marks
 
-_ANY_CONTAINER = re.compile(r":::|///|!!!|\?\?\?|===[+!]* +[\"']|(?:```|~~~)(?:\{|ad-)|\{: *\.|<\?orgbrief-")
+_OPENINGS = (":::", "///", "!!!", "???", '= "', "= '", "```{", "~~~{", "```ad-", "{:", marks.OPEN_PREFIX)
+_LINE_OR_QUOTE = re.compile(r"([ \t]*+>.*+(?:\n[ \t]*+>.*+)*+|.*+)\n")
+_QUOTE_MARK = re.compile(r"^[ \t]*+> ?", re.MULTILINE)
+_DEEPEST_QUOTE = 8
 _FENCED = re.compile(r"(:{3,}+|/{3,}+(?= |$))[ \t]*+(.*)")
 _INDENTED = re.compile(r"""(?:!!!|\?\?\?)\+?[ \t]*+([A-Za-z][\w-]*+)(.*)|===[+!]*+[ \t]++(["'].*)""")
 _CODE_FENCE = re.compile(r"(`{3,}+(?![^`]*+`)|~{3,}+)[ \t]*+(.*)")
@@ -20,23 +22,26 @@ _KRAMDOWN_CLASS = re.compile(r"\{:[^{}]*?\.([a-z]+)[^{}]*\}$")
 _PLACEMENT = re.compile(r"^\s*(?:inline(?: end)?\b)?")
 
 
-@dataclass
 class _Open:
-    closer: str
-    """The line that ends it; "" where the end of its indentation does."""
-    indent: int
-    """Of its opening line, in the page."""
-    removed: int
-    """How much indentation its lines lose."""
-    is_measured: bool = False
+    def __init__(self, closer: str, indent: int, removed: int) -> None:
+        self.closer = closer
+        """The line that ends it; "" where the end of its indentation does."""
+        self.indent = indent
+        """Of its opening line, in the page."""
+        self.removed = removed
+        """How much indentation its lines lose. Its first line of text sets that."""
+        self.is_measured = False
 
 
-def marked(text: str) -> str:
-    return _Marker().mark(text) if _ANY_CONTAINER.search(text) else text
+def marked(text: str, quote_depth: int = 0) -> str:
+    if quote_depth > _DEEPEST_QUOTE or not any(opening in text for opening in _OPENINGS):
+        return text
+    return _Marker(quote_depth).mark(text)
 
 
 class _Marker:
-    def __init__(self) -> None:
+    def __init__(self, quote_depth: int) -> None:
+        self._quote_depth = quote_depth
         self._lines: list[str] = []
         self._open: list[_Open] = []
         self._code_fence = ""
@@ -45,7 +50,24 @@ class _Marker:
         self._ends_at_blank = False
 
     def mark(self, text: str) -> str:
-        for line in text.split("\n"):
+        for line in _LINE_OR_QUOTE.findall(f"{text}\n"):
+            if line.lstrip(" \t").startswith(">") and not self._code_fence:
+                self._take_quote(line)
+            else:
+                self._take_lines(line)
+        return "\n".join(self._lines)
+
+    def _take_quote(self, quote: str) -> None:
+        """What is quoted is a page of its own, with its own indentation."""
+        quoted = _QUOTE_MARK.sub("", quote)
+        changed = marked(quoted, self._quote_depth + 1)
+        if changed != quoted:
+            prefix = quote[: quote.index(">")] + "> "
+            quote = prefix + changed.replace("\n", f"\n{prefix}")
+        self._take_lines(quote)
+
+    def _take_lines(self, lines: str) -> None:
+        for line in lines.split("\n"):
             content = line.lstrip(" \t")
             if content.strip():
                 self._take(content, len(line[: len(line) - len(content)].expandtabs(4)))
@@ -55,12 +77,11 @@ class _Marker:
                 self._ends_at_blank = False
             self._lines.append(line)
             self._block_start = len(self._lines)
-        return "\n".join(self._lines)
 
     def _take(self, content: str, indent: int) -> None:
         while self._open and not self._open[-1].closer and indent <= self._open[-1].indent:
             if not self._open[-1].is_measured and content != marks.CLOSE and not _INDENTED.match(content):
-                self._open[-1].is_measured = self._ends_at_blank = True  # its text was not indented
+                self._ends_at_blank = True  # its text was not indented
                 self._open.pop()
                 break
             ended = self._open.pop()
@@ -69,18 +90,27 @@ class _Marker:
         if self._open and not self._open[-1].is_measured:
             self._open[-1].removed += max(indent - self._open[-1].indent, 0)
             self._open[-1].is_measured = True
-        if self._code_fence:
-            if content.startswith(self._code_fence) and not content.strip().strip(self._code_fence[0]):
+        if self._code_fence or content[0] == ">":
+            if (
+                self._code_fence
+                and content.startswith(self._code_fence)
+                and not content.strip().strip(self._code_fence[0])
+            ):
                 self._code_fence = ""
             self._lines.append(self._margin(indent) + content)
             return
         bullet = marks.prefix_of(content)
         margin, rest = self._margin(indent), content[len(bullet) :]
+        ending = "\r" if rest.endswith("\r") else ""
+        rest = rest.removesuffix("\r")
+        if rest.strip() == marks.CLOSE:  # a tag's end also ends what was left open within it
+            while self._open and self._open[-1].closer != marks.CLOSE:
+                self._add_close(self._margin(self._open.pop().indent))
         if self._closes(rest.strip()):
-            margin, rest = self._margin(self._open.pop().indent), marks.CLOSE + rest[len(rest.rstrip()) :]
-        elif rest[:1] in ":/!?=`~<{":
-            rest = self._opened(rest, indent + len(bullet.replace(">", "")) if ">" not in bullet else indent)
-        self._lines.append(margin + bullet + rest)
+            margin, rest = self._margin(self._open.pop().indent), marks.CLOSE
+        elif rest and rest[0] in ":/!?=`~<{" and ">" not in bullet:
+            rest = self._opened(rest, indent + len(bullet))
+        self._lines.append(margin + bullet + rest + ending)
 
     def _closes(self, content: str) -> bool:
         closer = self._open[-1].closer if self._open else ""

@@ -15,7 +15,7 @@ _ENCODED = re.compile(
     rf"(?<!{_BASE64})(?:{_BASE64}{{400,}}+|{_BASE64}{{60,}}+(?:\n[ \t\n]{{0,12}}+{_BASE64}{{60,}}+){{5,}}+"
     rf"(?:\n{_BASE64}*+(?==))?)=*+"
 )
-_LONG_WORD = 60
+_BASE64_AS_A = re.sub(_BASE64.encode(), b"A", bytes(range(256)))
 _ELEMENT = re.compile(r"<(/?)(script|style|svg|nav|mxfile|mxGraphModel|head)(?=[\s>])[^<>]*+>", re.IGNORECASE)
 _DRAWING_FENCES = ("compressed-json", "excalidraw", "drawio", "tldraw")
 _ALONE_AFTER = re.compile(r"[ \t]*+(?:[\n<|]|\Z)")
@@ -37,9 +37,9 @@ def without_data(text: str) -> str:
 def without_encoded(text: str) -> str:
     if "data:" in text:
         text = _DATA_ADDRESS.sub(lambda found: "data:" + "\n" * found[0].count("\n"), text)
-    if max(map(len, text.split()), default=0) < _LONG_WORD:
-        return text
-    return _ENCODED.sub(_left_out, text)
+    shape = text.encode().translate(_BASE64_AS_A)  # many times as fast as the search that it mostly saves
+    may_be_encoded = b"A" * 400 in shape or shape.count(b"A" * 60 + b"\n") >= 5
+    return _ENCODED.sub(_left_out, text) if may_be_encoded else text
 
 
 def without_elements(text: str, code: Code | None = None) -> str:

@@ -6,8 +6,9 @@ from orgbrief.pages.navigation import is_way_back
 from orgbrief.pages.tree import TreeBuilder
 
 _HAS_WORD = re.compile(r"\w")
-_RULE_CHARACTERS = "|-: \n\xa0\u200b"
+_RULE_CHARACTERS = "|-: \xa0\u200b" + "".join(map(chr, range(32)))
 _STRUCK = "~~"
+_NO_POWER = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|TM)$|[^\w+−-]")
 _BADGE = re.compile(r"shields\.io|badge|travis-ci|circleci\.com|codecov\.io", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"(?:alt(?: text)?|image|img|picture|photo|screen ?shot|untitled|badge|icon|.*\blogo)?[\d\s_.:x|-]*"
@@ -26,22 +27,28 @@ class Flow:
         """How many cells, headings or labels are open. In one of those, no block can end."""
         self.in_heading = False
         self._struck_depth = 0
-        self._parts: list[str] = []
+        self.parts: list[str] = []
+        self.is_running = False
+        """Whether `write` would do no more than add to `parts`."""
+        self._power_is_due = False
         self._open_link: tuple[str, int, int] | None = None
         self.is_bold = True
         """Whether all of the text so far is bold."""
         self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
 
     def write(self, text: str, line: int) -> None:
-        if not self._parts:
+        if not self.parts:
             if not (stripped := text.lstrip()):
                 return
             self.line = line + text.count("\n", 0, len(text) - len(stripped))
             text = stripped
+        if self._power_is_due and text.strip():
+            self._power_is_due = False
+            text = _as_power(text)
         if self._struck_depth and not self._is_struck:
             self._is_struck = True
             text = _STRUCK + text
-        self._parts.append(text)
+        self.parts.append(text)
         if self.is_bold and not self.bold_depth and text.strip(" \n:："):
             self.is_bold = False
         if not self._has_unlinked_words and _HAS_WORD.search(text):
@@ -51,21 +58,26 @@ class Flow:
                 self._leaves_page = True
             else:
                 self._has_jump = True
+        self.is_running = self._has_unlinked_words and not (self.is_bold or self._power_is_due)
 
-    def last_character(self) -> str:
-        return self._parts[-1][-1:] if self._parts else ""
+    def open_power(self) -> None:
+        self._power_is_due, self.is_running = True, False
+
+    def close_power(self) -> None:
+        self._power_is_due = False
 
     def separate(self, separator: str) -> None:
         """Parts two items or lines that must share one block, unless punctuation does."""
-        if self._parts:
-            while not self._parts[-1].strip() and len(self._parts) > 1:
-                self._parts.pop()
-            ending = self._parts[-1].rstrip()[-1:]
-            self._parts.append(" " if ending in ".,;:!?。：/" else separator)
+        if self.parts:
+            while not self.parts[-1].strip() and len(self.parts) > 1:
+                self.parts.pop()
+            ending = self.parts[-1].rstrip()[-1:]
+            self.parts.append(" " if ending in ".,;:!?。：/" else separator)
 
     def open_strike(self) -> None:
         """Struck text no longer holds, so it keeps a mark, in each block that it runs through."""
         self._struck_depth += 1
+        self.is_running = False
 
     def close_strike(self) -> None:
         self._struck_depth -= 1
@@ -74,12 +86,12 @@ class Flow:
 
     def open_link(self, target: str, line: int) -> None:
         self.close_link()
-        self._open_link = target, line, len(self._parts)
+        self._open_link = target, line, len(self.parts)
 
     def close_link(self) -> None:
         if self._open_link:
             target, line, first_part = self._open_link
-            self.tree.link(target, line, "".join(self._parts[first_part:]))
+            self.tree.link(target, line, "".join(self.parts[first_part:]))
             self._open_link = None
 
     def image(self, description: str, address: str, line: int) -> None:
@@ -102,17 +114,17 @@ class Flow:
         """The text so far, for a caller that makes something other than a paragraph of it."""
         self._end_strike()
         self.close_link()
-        text = "".join(self._parts)
-        self._parts = []
-        self.is_bold = True
+        text = "".join(self.parts)
+        self.parts = []
+        self.is_bold, self.is_running = True, False
         self._is_struck = self._has_jump = self._leaves_page = self._has_unlinked_words = False
         return text
 
     def end_block(self) -> None:
-        if not self._parts:
+        if not self.parts:
             return
         if self.held:
-            self._parts.append(" ")
+            self.parts.append(" ")
             return
         is_bold = self.is_bold
         only_links = not self._has_unlinked_words and (self._has_jump or self._leaves_page)
@@ -125,5 +137,13 @@ class Flow:
 
     def _end_strike(self) -> None:
         if self._is_struck:
-            self._parts[-1] = self._parts[-1].rstrip("\n") + _STRUCK
+            self.parts[-1] = self.parts[-1].rstrip("\n") + _STRUCK
             self._is_struck = False
+
+
+def _as_power(raised: str) -> str:
+    """So that 10 to the 6th is not 106. An ordinal's ending and a footnote's bracket need no mark."""
+    text = raised.strip()
+    if _NO_POWER.match(text):
+        return raised
+    return f"^({text})" if re.search(r".[ +−-]", text) else f"^{raised}"

@@ -3,10 +3,10 @@
 import re
 
 from orgbrief.pages.page import CODE, Block, Field
+from orgbrief.pages.repeats import Allowance
 
 _REFERENCE = re.compile(r"\[\^[^\[\]\s]++\]")
 _LONGEST_NOTE = 400
-_MOST_NOTES = 5
 
 
 def with_footnotes(fields: list[Field]) -> list[Field]:
@@ -19,7 +19,11 @@ def with_footnotes(fields: list[Field]) -> list[Field]:
                 notes.setdefault(name, f"{block.text[:_LONGEST_NOTE]}…" if is_long else block.text)
     if not notes:
         return fields
-    return [field._replace(blocks=[_annotated(block, notes) for block in field.blocks]) for field in fields]
+    repeats = Allowance()
+    return [
+        field._replace(blocks=[_annotated(block, notes, repeats) for block in field.blocks])
+        for field in fields
+    ]
 
 
 def _defined_by(block: Block) -> str:
@@ -29,9 +33,9 @@ def _defined_by(block: Block) -> str:
     )
 
 
-def _annotated(block: Block, notes: dict[str, str]) -> Block:
+def _annotated(block: Block, notes: dict[str, str], repeats: Allowance) -> Block:
     if block.kind == CODE or _defined_by(block):
         return block
     names = dict.fromkeys(name.casefold() for name in _REFERENCE.findall(block.text))
-    cited = [notes[name] for name in names if name in notes][:_MOST_NOTES]
+    cited = [notes[name] for name in names if name in notes and repeats.covers(notes[name])]
     return block._replace(text=" ".join([block.text, *cited]))

@@ -11,11 +11,11 @@ from orgbrief.pages.formats.flow import Flow
 from orgbrief.pages.formats.html_tables import Grid
 from orgbrief.pages.formats.html_tokens import START, TEXT, Token, tokens_of
 from orgbrief.pages.page import Field
+from orgbrief.pages.repeats import Allowance
 from orgbrief.pages.tree import Container, TreeBuilder
 
 _DEEPEST = 300
 _SPACES = re.compile(r"[ \t\r\f]*\n\s*|[ \t\r\f]+")
-_NO_POWER = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|TM)$|[^\w+−-]")
 # What a start tag ends without saying so, and the elements within which it looks for that.
 _IMPLIED_ENDS = {
     "li": (("li",), ("ul", "ol")),
@@ -61,42 +61,34 @@ class HtmlReader:
     def __init__(self, flow: Flow, placeholders: elements.Placeholders | None = None) -> None:
         self._flow, self._tree = flow, flow.tree
         self._placeholders = placeholders
-        self._open: list[_Element] = []
+        self.open: list[_Element] = []
         self._counts: Counter[str] = Counter()
-        self._power_is_due = False
+        self._repeats = Allowance()
 
     def read(self, tokens: Iterable[Token], first_line: int) -> None:
         for token in tokens:
             line = first_line + token.line
             if token.kind == TEXT or (self._placeholders and token in self._placeholders):
-                self.write(token.text, line)
+                self._write(token.text, line)
             elif token.kind == START:
                 self._start(token, line)
             else:
                 self._end(token.name)
 
-    def write(self, text: str, line: int) -> None:
-        if self._power_is_due and text.strip():
-            self._power_is_due = False
-            if not _NO_POWER.match(text.strip()):
-                text = f"^({text.strip()})" if re.search(r".[ +−-]", text.strip()) else f"^{text}"
+    def _write(self, text: str, line: int) -> None:
         if not self._counts["pre"]:
             text = _SPACES.sub(lambda gap: "\n" * gap[0].count("\n") or " ", text)
         self._flow.write(text, line)
 
-    @property
-    def depth(self) -> int:
-        return len(self._open)
-
     def close_inline(self, depth: int) -> None:
         """At a paragraph's end: closes the bold, links and the like that it left open."""
-        while len(self._open) > depth and self._open[-1].name in elements.INLINE:
-            self.close_from(len(self._open) - 1)
+        while len(self.open) > depth and self.open[-1].name in elements.INLINE:
+            self.close_from(len(self.open) - 1)
 
     def close_held(self) -> None:
         """Before a heading: closes the cell or label that would swallow it."""
-        while self._open and (self._flow.held or self._counts["table"]):
-            self.close_from(len(self._open) - 1)
+        while self.open and (self._flow.held or self._counts["table"]):
+            self.close_from(len(self.open) - 1)
 
     def _start(self, tag: Token, line: int) -> None:
         name = tag.name
@@ -110,7 +102,7 @@ class HtmlReader:
             self._tree.anchor(anchor)
         if name in elements.VOID:
             self._void(tag, line)
-        elif len(self._open) < _DEEPEST and not tag.text.endswith("/>"):
+        elif len(self.open) < _DEEPEST and not tag.text.endswith("/>"):
             element = _Element(tag, line)
             if name in elements.INLINE:
                 self._start_inline(element)
@@ -121,31 +113,31 @@ class HtmlReader:
             if elements.is_struck(tag):
                 self._flow.open_strike()
                 element.callback(self._flow.close_strike)
-            self._open.append(element)
+            self.open.append(element)
             self._counts[name] += 1
 
     def _end(self, name: str) -> None:
         if self._counts[name]:
-            self.close_from(max(place for place, element in enumerate(self._open) if element.name == name))
+            self.close_from(max(place for place, element in enumerate(self.open) if element.name == name))
 
     def _end_implied(self, name: str) -> None:
-        if self._open and self._open[-1].name == "p":
-            self.close_from(len(self._open) - 1)
+        if self.open and self.open[-1].name == "p":
+            self.close_from(len(self.open) - 1)
         ended, boundaries = _IMPLIED_ENDS.get(name, ((), ()))
         nearest = self._nearest(*ended, *boundaries) if ended else None
         if nearest and nearest.name in ended:
-            self.close_from(self._open.index(nearest))
+            self.close_from(self.open.index(nearest))
 
     def close_from(self, place: int) -> None:
-        while len(self._open) > place:
-            element = self._open.pop()
+        while len(self.open) > place:
+            element = self.open.pop()
             self._counts[element.name] -= 1
             if element.name not in elements.INLINE and not self._counts["pre"]:
                 self._flow.end_block()
             element.close()
 
     def _nearest(self, *names: str) -> _Element | None:
-        return next((element for element in reversed(self._open) if element.name in names), None)
+        return next((element for element in reversed(self.open) if element.name in names), None)
 
     def _void(self, tag: Token, line: int) -> None:
         if tag.name == "br":
@@ -172,9 +164,9 @@ class HtmlReader:
             flow.write("`", element.line)
             element.callback(flow.write, "`", element.line)
         elif name == "sup":
-            self._power_is_due = True
-            element.callback(setattr, self, "_power_is_due", False)
-        elif name == "sub" and flow.last_character().isdigit():
+            flow.open_power()
+            element.callback(flow.close_power)
+        elif name == "sub" and flow.parts and flow.parts[-1][-1:].isdigit():
             flow.write("_", element.line)
         elif name == "abbr" and attributes.get("title"):
             element.callback(flow.write, f" ({attributes['title']})", element.line)
@@ -196,7 +188,7 @@ class HtmlReader:
         elif name == "li":
             element.enter_context(tree.open_item())
         elif name == "table":
-            element.container, element.grid = element.enter_context(tree.open_table()), Grid()
+            element.container, element.grid = element.enter_context(tree.open_table()), Grid(self._repeats)
         elif name in ("tr", "td", "th"):
             self._start_table_part(element)
         elif name in ("details", "fieldset", "blockquote", "aside", "dl"):

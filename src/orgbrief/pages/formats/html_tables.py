@@ -1,12 +1,15 @@
 """Lays an HTML table's cells out in columns, so that a cell which spans several is read in each."""
 
+from orgbrief.pages.repeats import Allowance
+
 _WIDEST_SPAN = 30
 _LONGEST_REPEAT = 200
 _MOST_SPANNING = 30
 
 
 class Grid:
-    def __init__(self) -> None:
+    def __init__(self, repeats: Allowance) -> None:
+        self._repeats = repeats
         self._cells: list[str] = []
         self._from_above: dict[int, tuple[str, int]] = {}
         """By column: the text of a cell that reaches down, and how many more rows it covers."""
@@ -17,7 +20,7 @@ class Grid:
         for number in range(min(_count(columns), _WIDEST_SPAN)):
             if _count(rows) > 1 and len(self._from_above) < _MOST_SPANNING:
                 self._from_above[len(self._cells)] = repeat, _count(rows) - 1
-            self._cells.append(repeat if number else text)
+            self._cells.append(self._repeated(repeat) if number else text)
 
     def take_row(self) -> list[str]:
         if not self._cells:
@@ -26,10 +29,13 @@ class Grid:
         cells, self._cells = self._cells, []
         return cells
 
+    def _repeated(self, text: str) -> str:
+        return text if self._repeats.covers(text) else ""
+
     def _fill(self) -> None:
         while (column := len(self._cells)) in self._from_above:
             text, rows = self._from_above.pop(column)
-            self._cells.append(text)
+            self._cells.append(self._repeated(text))
             if rows > 1:
                 self._from_above[column] = text, rows - 1
 

@@ -29,11 +29,16 @@ _ARGUMENT = re.compile(
 _KIND_KEYS = frozenset(
     {"", "type", "style", "kind", "color", "variant", "level", "severity", "theme", "context"}
 )
+_TEXT_KEYS = frozenset(
+    {"label", "title", "name", "tabname", "header", "heading", "summary", "text", "content"}
+)
+_TAKES_A_NAME = frozenset({"include", "include_relative", "render", "post_url", "cycle", "echo", "increment"})
+_PLAIN_WORDS = re.compile(r"[^\"'=:|/_.]++\.?")
 _ADDRESS_KEYS = ("href", "url", "link", "to")
 _TECHNICAL_KEY = re.compile(
     r".*(?:class|classname|classes|id|icon|color|style|width|height|size|src|url|href|path)"
     r"|link|to|type|kind|variant|level|theme|context|key|lang|language|target|rel|align|image|img|file|page|ref"
-    r"|default\w*|value|values|cols?|columns|loading|markdown|layout|position|sync\w*|query\w*|on[a-z]+|data-.*",
+    r"|default\w*|value|values|cols?|columns|loading|markdown|layout|position|sync\w*|query\w*|tabnum|on[a-z]+|data-.*",
     re.IGNORECASE,
 )
 _TECHNICAL_VALUE = re.compile(r"\S*(?:/|\.[a-z]{2,5}$|--|__)\S*|true|false|[\W_]*|\d+(?:px|%)")
@@ -55,7 +60,10 @@ class Tag(NamedTuple):
     """It closes itself, as `<Badge />` does."""
 
     def arguments(self) -> list[tuple[str, str]]:
-        """Keys and values. Liquid, Ruby and JSX quote their text, so a bare word counts only in Hugo."""
+        """Keys and values. A bare word is a variable, except in Hugo and where there is nothing else."""
+        if self.syntax == LIQUID and self.name not in _TAKES_A_NAME and _PLAIN_WORDS.fullmatch(self.rest):
+            first, _, others = self.rest.partition(" ")
+            return [("", first), ("", others)] if first in ADMONITIONS else [("", self.rest)]
         return [
             (key, (double or single or raw or bare).replace('\\"', '"').replace("\\'", "'"))
             for key, double, single, raw, bare in _ARGUMENT.findall(self.rest)
@@ -73,11 +81,11 @@ class Tag(NamedTuple):
         shown = [
             value.strip()
             for key, value in arguments
-            if not _TECHNICAL_KEY.fullmatch(key)
-            and not (_TECHNICAL_VALUE.fullmatch(value) and (not key or not value[:1].isupper()))
-            and (key not in _KIND_KEYS or value.lower() != kind)
+            if value.strip() and _is_shown(key, value) and (key not in _KIND_KEYS or value.lower() != kind)
         ]
-        return ": ".join(dict.fromkeys(shown)) or dict(arguments).get("value", "")
+        return (
+            ": ".join(dict.fromkeys(shown)) or dict(arguments).get("value") or dict(arguments).get("path", "")
+        )
 
     def address(self) -> str:
         arguments = dict(self.arguments())
@@ -127,6 +135,12 @@ def _read(found: re.Match[str]) -> Tag:
     elif syntax == LIQUID and name == "ifversion":
         name = "if"
     return Tag(*found.span(), syntax, name, rest.removesuffix("/"), closes, inside.endswith("/"))
+
+
+def _is_shown(key: str, value: str) -> bool:
+    if key.lower() in _TEXT_KEYS:
+        return True
+    return not _TECHNICAL_KEY.fullmatch(key) and not _TECHNICAL_VALUE.fullmatch(value[:300])
 
 
 def _is_html(name: str) -> bool:

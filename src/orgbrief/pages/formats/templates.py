@@ -4,12 +4,20 @@ import re
 
 from orgbrief.pages.code_spans import Code
 from orgbrief.pages.formats import container_marks as marks
+from orgbrief.pages.formats.tag_words import (
+    CONDITIONS,
+    SITE_VARIABLE,
+    STRING,
+    as_target,
+    label_of,
+    target_of,
+    words_of,
+)
 from orgbrief.pages.formats.tags import (
     ATTRIBUTES,
     COMPONENT,
     ERB,
     LIQUID,
-    SHORTCODE,
     VARIABLE,
     Tag,
     partners,
@@ -21,13 +29,7 @@ _STATEMENT = re.compile(
     r"|export (?:const \w++ ?=|default [\w({]++(?![ ][a-z]++ )|function \w++\().*(?:\n[ \t})\]].*)*+"
     r"|[ \t]{0,12}(?:\[\[?_?(?:TOC|toc)_?\]\]?|[-*1]\.? .{1,80}\n[ \t]{0,12}\{: ?toc ?\})[ \t]*+(?=\n|\Z))"
 )
-_SITE_VARIABLE = re.compile(
-    r"(?:site|page|base|layout|content|current_page|config|data|yield)\b(?:[.\[]|$)|\$?\.(?:Site|Page|Params)\b"
-    r"|.*\|\s*(?:relative_url|absolute_url|url)\b"
-)
-_STRING = re.compile(r"""(["'])([^"']*)\1""")
 _SILENT = frozenset({"raw", "assign", "set", "capture", "for", "toc", "import", "extends", "block", "load"})
-_CONDITIONS = {"if": "If", "unless": "Unless", "elsif": "Otherwise, if", "elif": "Otherwise, if"}
 _BRANCHES = ("else", "elsif", "elif")
 _FENCED = ("highlight", "codeblock")
 _BEFORE_TARGET = ("](", "]: ", 'href="', "](<")
@@ -63,7 +65,9 @@ class _Rewriter:
         self._for_parser = for_parser
         self._tags = [tag for tag in tags_in(text) if for_parser or tag.syntax != COMPONENT]
         self._partners = partners(self._tags)
-        self._labels: list[str | None] = []
+        self._label_at: dict[int, str] = {}
+        self._tab_names: list[str] = []
+        self._conditions: list[str | None] = []
         """Of each open condition: its label, or None where it lies within a line."""
 
     def rewritten(self) -> str:
@@ -84,20 +88,20 @@ class _Rewriter:
         if tag.syntax == ATTRIBUTES:
             return self._attributes(tag)
         if tag.syntax != COMPONENT and self._text.endswith(_BEFORE_TARGET, 0, tag.start):
-            return _target(tag)
+            return target_of(tag)
         if tag.syntax == VARIABLE:
-            if literal := _STRING.fullmatch(tag.rest):
+            if literal := STRING.fullmatch(tag.rest):
                 return literal[2]
-            return "" if _SITE_VARIABLE.match(tag.rest) else None
+            return "" if SITE_VARIABLE.match(tag.rest) else None
         if tag.syntax == LIQUID and tag.name in _SILENT:
             return ""
-        if tag.syntax in (LIQUID, ERB) and tag.name in _BRANCHES and self._labels:
+        if tag.syntax in (LIQUID, ERB) and tag.name in _BRANCHES and self._conditions:
             return self._branch(tag)
         if place in self._partners:
             return self._half(tag, self._tags[self._partners[place]])
         if tag.syntax == COMPONENT and not tag.is_whole and "=" not in tag.rest:
             return None
-        return "" if tag.closes else _words(tag)
+        return "" if tag.closes else words_of(tag)
 
     def _attributes(self, tag: Tag) -> str | None:
         """Kramdown's and MkDocs's `{#id .class}`. A class that names a warning is left for `containers`."""
@@ -117,35 +121,46 @@ class _Rewriter:
         is_block = self._is_block(first, last)
         if first.name in _FENCED and first.syntax != COMPONENT:
             return "```" if self._text.find("\n", first.end, last.start) >= 0 else "`"
-        label = _label(first)
-        if first.name in _CONDITIONS:
+        label = self._label_of(first)
+        if first.name in CONDITIONS:
             if not tag.closes:
-                self._labels.append(label if is_block else None)
-            elif self._labels:
-                label = self._labels.pop() or label
+                self._conditions.append(label if is_block else None)
+            elif self._conditions:
+                label = self._conditions.pop() or label
         if is_block:
             return self._close(tag, label) if tag.closes else self._open(tag, label)
         if address := first.address():
-            return f"]({_spelled(address)})" if tag.closes else "["
-        if first.name in _CONDITIONS and tag.closes:
+            return f"]({as_target(address)})" if tag.closes else "["
+        if first.name in CONDITIONS and tag.closes:
             return " (in any case)" if self._after(tag).strip(" .") else ""
         return f"({label}) " if label and not tag.closes else ""
 
+    def _label_of(self, tag: Tag) -> str:
+        """A set of tabs may list their names, as `<Tabs items={["Staging", "Production"]}>` does."""
+        if tag.start not in self._label_at:
+            name = tag.name.rpartition(".")[2].lower()
+            if name == "tabs":
+                listed = re.search(r"\bitems=\{?\[.*|\btabName1=.*", tag.rest, re.DOTALL)
+                self._tab_names = [words for _, words in STRING.findall(listed[0])][::-1] if listed else []
+            listed_name = self._tab_names.pop() if name == "tab" and self._tab_names else ""
+            self._label_at[tag.start] = label_of(tag) or listed_name
+        return self._label_at[tag.start]
+
     def _branch(self, tag: Tag) -> str:
-        label = _label(tag) if tag.name in _CONDITIONS else "Otherwise"
-        earlier = self._labels[-1]
+        label = label_of(tag) if tag.name in CONDITIONS else "Otherwise"
+        earlier = self._conditions[-1]
         if earlier is None:
             return f" ({label}) "
         if tag.name == "else":
             label = f"Otherwise (not: {earlier.removeprefix('If ')[:100]})"
-        self._labels[-1] = label
+        self._conditions[-1] = label
         if not self._for_parser:
             return f"[{label}]"
         return self._on_own_lines(tag, marks.CLOSE, marks.opening(label))
 
     def _open(self, tag: Tag, label: str) -> str:
         if address := tag.address():
-            label = f"[{label or address}]({_spelled(address)})"
+            label = f"[{label or address}]({as_target(address)})"
         if self._for_parser:
             return self._on_own_lines(tag, marks.opening(label))
         return f"[{label}]" if label else ""
@@ -178,48 +193,3 @@ class _Rewriter:
 
     def _after(self, tag: Tag) -> str:
         return self._text[tag.end : tag.end + _LOOK_AROUND].partition("\n")[0]
-
-
-def _label(tag: Tag) -> str:
-    if tag.name in _CONDITIONS:
-        return " ".join([_CONDITIONS[tag.name], *tag.rest.split()])
-    if tag.name.lower() in ("tabs", "tabpane") or (tag.syntax == ERB and not tag.words()):
-        return ""
-    return marks.label_of(tag.kind() or tag.name, " ".join(tag.words().split()))
-
-
-def _words(tag: Tag) -> str:
-    """Of a tag that stands alone, such as `{% include warning.html content="Never do this" %}`."""
-    words, address = tag.words(), tag.address()
-    if tag.syntax == ERB:
-        if tag.name.startswith("#") or _SITE_VARIABLE.match(tag.name) or tag.name == "partial":
-            words = words if " " in words else ""
-        elif tag.name and not tag.rest:
-            return f"[{tag.name}]"
-    if not address and tag.syntax != COMPONENT:
-        values = (value for key, value in tag.arguments() if not key)
-        address = next((value for value in values if value.startswith(("https://", "http://"))), "")
-    if address and (words or "//" in address):
-        return f"[{words or address}]({_spelled(address)})"
-    names = re.findall(
-        "[a-z]+", f"{tag.name} {tag.rest[:60] if tag.name == 'include' else ''}".split("=")[0].lower()
-    )
-    if "image" in names or "img" in names or "figure" in names:
-        return f"![{words}]()" if words else ""
-    kind = tag.kind() or next((name for name in names if name in marks.ADMONITIONS), "")
-    if kind and (words or tag.syntax in (COMPONENT, SHORTCODE)):
-        return marks.label_of(kind, words)
-    return words
-
-
-def _target(tag: Tag) -> str:
-    """The address that a tag gives a link, as in `[Leave]({% link people/leave.md %})`."""
-    quoted = _STRING.search(tag.rest)
-    target = quoted[2] if quoted else "" if tag.syntax == VARIABLE else tag.rest.rpartition(" ")[2]
-    if not target or ":" in target or target.startswith(("#", ".")):
-        return _spelled(target)
-    return _spelled(f"/{target.lstrip('/')}")
-
-
-def _spelled(address: str) -> str:
-    return "%20".join(address.split())

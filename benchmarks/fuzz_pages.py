@@ -1,0 +1,211 @@
+"""Feeds the page readers markup that is jumbled or repeated, and names what crashes them or is not linear.
+
+    python benchmarks/fuzz_pages.py [--rounds 20000] [--pairs 300] [--seed 0]
+
+Each run of repeated markup is timed at one size and at four times that. Linear work takes four times as long.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable, Iterator
+
+from orgbrief.pages.card import card_of
+from orgbrief.pages.formats.html_blocks import read_html
+from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.frontmatter import Header
+from orgbrief.pages.readable import readable
+
+PIECES = [
+    "\n",
+    " ",
+    "\t",
+    "#",
+    ">",
+    "-",
+    "*",
+    "_",
+    "~",
+    "`",
+    "|",
+    ":",
+    "[",
+    "]",
+    "(",
+    ")",
+    "<",
+    ">",
+    "{",
+    "}",
+    '"',
+    "'",
+    "=",
+    "!",
+    "\\",
+    "&",
+    "é",
+    "\r",
+    "\x00",
+    "\n\n",
+    "\n    ",
+    "\n- ",
+    "- ",
+    "\n1. ",
+    "\n> ",
+    "\n# a",
+    "\n## a:\nb:",
+    "\n```",
+    "**",
+    "~~",
+    "word ",
+    "A",
+    "\n|a|b|\n|-|-|\n",
+    "\n|a|",
+    "\n:::",
+    "\n:::tip ",
+    "\n!!! note",
+    '\n=== "a"',
+    "\n/// a",
+    "\n{: .note}",
+    "\n> [!tip] ",
+    "[^a]",
+    "\n[^a]: ",
+    "{% if a %}",
+    "{% else %}",
+    "{% endif %}",
+    "{% raw %}",
+    "{%",
+    "{{<",
+    "{{< a >}}",
+    "{{< /a >}}",
+    "{% a ",
+    " %}",
+    "<%",
+    "<% end %>",
+    "{#a}",
+    "{{",
+    "<Tab>",
+    "</Tab>",
+    "<A b={",
+    '<A b="',
+    "<a ",
+    '<a b="',
+    "<div>",
+    "</div>",
+    "<table>",
+    "<tr>",
+    "<td rowspan=9 colspan=9>",
+    "</td>",
+    "</table>",
+    "<li>",
+    "<ul>",
+    "</ul>",
+    "<details>",
+    "<summary>",
+    "</summary>",
+    "</details>",
+    "<dl>",
+    "<dt>",
+    "<h2>",
+    "</h2>",
+    "<pre>",
+    "</pre>",
+    "<del>",
+    "</del>",
+    "<sup>",
+    "</sup>",
+    '<a href="#a">',
+    "<br>",
+    "<b>",
+    "<script>",
+    "</script>",
+    "<svg>",
+    "</svg>",
+    "<!--",
+    "<?",
+    "<![",
+    "<p hidden>",
+    "&#",
+    "9",
+    "data:a/b;c,",
+    "![a](b)",
+    "[a](#b)",
+    "[a](http://b)",
+    "[[a]]",
+    "![[",
+    "]]",
+    "[[a|",
+    "](a.md)",
+    "\nimport {",
+    "\n[a]: b",
+    "\nStatus: ",
+    "\n## Status\n",
+    "\n## Decision\n",
+    "superseded by ",
+    "\n**a**\n",
+    "<?orgbrief-close?>",
+]
+SMALL_CHARACTERS = 20_000
+WORST_GROWTH = 9
+NOISE_SECONDS = 0.05
+
+
+def read_markdown(text: str) -> None:
+    card_of("a.md", Header({}), read_prose(text), "")
+
+
+READERS: dict[str, Callable[[str], object]] = {
+    "markdown": read_markdown,
+    "html": read_html,
+    "read": lambda text: readable("a.md", text),
+}
+
+
+def crashes(chance: random.Random, rounds: int) -> Iterator[str]:
+    for _ in range(rounds):
+        text = "".join(chance.choices(PIECES, k=chance.randint(1, 30)))
+        for name, read in READERS.items():
+            try:
+                read(text)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:  # a panic in the Markdown parser is no Exception
+                yield f"{name} crashes on {text!r}: {error!r}"
+
+
+def seconds(read: Callable[[str], object], text: str) -> float:
+    start = time.process_time()
+    read(text)
+    return time.process_time() - start
+
+
+def slow_runs(chance: random.Random, pairs: int) -> Iterator[str]:
+    runs = [("", piece, "") for piece in PIECES] + [("<div>", "<a ", "")]
+    for _ in range(pairs):
+        runs.append((chance.choice(PIECES), "".join(chance.choices(PIECES, k=2)), chance.choice(PIECES)))
+    for before, unit, after in runs:
+        small, large = (before + unit * (SMALL_CHARACTERS * times // len(unit)) + after for times in (1, 4))
+        for name, read in READERS.items():
+            slow = seconds(read, large)
+            if slow > NOISE_SECONDS and slow > WORST_GROWTH * (quick := seconds(read, small)):
+                yield f"{name} takes {quick:.2f}, then {slow:.2f} s: {before!r} + {unit!r} * n + {after!r}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=20_000)
+    parser.add_argument("--pairs", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    chance = random.Random(options.seed)
+    fault_count = 0
+    for faults in (crashes(chance, options.rounds), slow_runs(chance, options.pairs)):
+        for fault in faults:
+            print(fault, flush=True)
+            fault_count += 1
+    print(f"{fault_count} faults in {options.rounds:,} jumbles and {len(PIECES) + 1 + options.pairs:,} runs")
+    return 1 if fault_count else 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,55 @@
+"""What the tree builder remembers of a list, item, table or label while it is open."""
+
+from collections.abc import Callable
+
+from orgbrief.pages.page import Block
+
+NONE = -1
+"""In place of a block's place, where there is no such block."""
+
+
+class Container:
+    """Its numbers are places among the current field's blocks."""
+
+    label: Block | None = None
+    pseudo_heading = NONE
+    above_pseudo_headings = NONE
+    """The line that ends in a colon right before the first of them."""
+    paragraph = NONE
+    """Its latest paragraph, while that may still introduce what comes next."""
+    announcer = NONE
+    """That paragraph or item, if it ends in a colon."""
+    after_list = False
+    """Whether a list has come since that paragraph."""
+    has_groups = False
+    """Whether a tab, quotation or the like has. Further ones then share its lead-in."""
+    last_step = NONE
+    """The last item of the list, if it may introduce something."""
+
+    is_list = False
+    next_number: int | None = None
+    last_item = NONE
+    marker = ""
+    """Of an item: its bullet or number, until its first paragraph has taken that."""
+    is_empty_group = False
+    has_rows = False
+    named_row = NONE
+    """Of a table: the latest row whose first cell is filled."""
+
+    def __init__(self, depth: int, governor: int, close: Callable[["Container"], None]) -> None:
+        self.depth = depth
+        self.governor = governor
+        """What governs all that is in it."""
+        self._close = close
+
+    def start_afresh(self, governor: int) -> None:
+        self.governor = governor
+        self.pseudo_heading = self.above_pseudo_headings = NONE
+        self.paragraph = self.announcer = self.named_row = self.last_item = NONE
+        self.after_list = False
+
+    def __enter__(self) -> "Container":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close(self)

@@ -1,0 +1,62 @@
+"""What a site generator's tag says to the site's reader: its label, its words, or a link's address."""
+
+import re
+
+from orgbrief.pages.formats import container_marks as marks
+from orgbrief.pages.formats.tags import COMPONENT, ERB, LIQUID, SHORTCODE, VARIABLE, Tag
+
+SITE_VARIABLE = re.compile(
+    r"(?:site|page|base|layout|content|current_page|config|data|yield)\b(?:[.\[]|$)|\$?\.(?:Site|Page|Params)\b"
+    r"|.*\|\s*(?:relative_url|absolute_url|url)\b"
+)
+STRING = re.compile(r"""(["'])([^"']*)\1""")
+CONDITIONS = {"if": "If", "unless": "Unless", "elsif": "Otherwise, if", "elif": "Otherwise, if"}
+
+
+def label_of(tag: Tag) -> str:
+    if tag.name in CONDITIONS:
+        return " ".join([CONDITIONS[tag.name], *tag.rest.split()])
+    if tag.name.lower() in ("tabs", "tabpane") or (tag.syntax == ERB and not tag.words()):
+        return ""
+    return marks.label_of(tag.kind() or tag.name, " ".join(tag.words().split()))
+
+
+def words_of(tag: Tag) -> str:
+    """Of a tag that stands alone, such as `{% include warning.html content="Never do this" %}`."""
+    words, address = tag.words(), tag.address()
+    if tag.syntax == ERB:
+        if tag.name.startswith("#") or SITE_VARIABLE.match(tag.name) or tag.name == "partial":
+            words = words if " " in words else ""
+        elif tag.name and not tag.rest:
+            return f"[{tag.name}]"
+    if not address and tag.syntax != COMPONENT:
+        values = (value for key, value in tag.arguments() if not key)
+        address = next((value for value in values if value.startswith(("https://", "http://"))), "")
+    if address and (words or "//" in address):
+        return f"[{words or address}]({as_target(address)})"
+    names = re.findall(
+        "[a-z]+", f"{tag.name} {tag.rest[:60] if tag.name == 'include' else ''}".split("=")[0].lower()
+    )
+    if "image" in names or "img" in names or "figure" in names:
+        return f"![{words.rpartition(': ')[2] if tag.syntax == LIQUID else words}]()" if words else ""
+    if "icon" in names:
+        return ""
+    if tag.name == "data" and not words:  # a variable that we cannot look up
+        return f"[{tag.rest.rpartition('.')[2]}]"
+    kind = tag.kind() or next((name for name in names if name in marks.ADMONITIONS), "")
+    if kind and (words or tag.syntax in (COMPONENT, SHORTCODE)):
+        return marks.label_of(kind, words)
+    return words
+
+
+def target_of(tag: Tag) -> str:
+    """The address that a tag gives a link, as in `[Leave]({% link people/leave.md %})`."""
+    quoted = STRING.search(tag.rest)
+    target = quoted[2] if quoted else "" if tag.syntax == VARIABLE else tag.rest.rpartition(" ")[2]
+    if not target or ":" in target or target.startswith(("#", ".")):
+        return as_target(target)
+    return as_target(f"/{target.lstrip('/')}")
+
+
+def as_target(address: str) -> str:
+    return "%20".join(address.split())
