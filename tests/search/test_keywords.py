@@ -1,11 +1,12 @@
 """Search before the model has arrived, and where it does not help."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from orgbrief.search.engine import Searcher
-from orgbrief.search.query.passages import render
 from orgbrief.search.query.request import request_of
 
 from samples import HANDBOOK, generated
@@ -49,7 +50,7 @@ def test_passages_have_their_own_line_heading_and_marks(cli, write):
     assert cli("search", "red kayak indoors", "--budget", 100).out.startswith("[a.md:")
     [passage] = cli("search", "red kayak", "--json").json["passages"]
     assert passage["line"] == 8 and passage["text"].endswith("wraps on. The kayak is red and stays indoors.")
-    assert cli("search", "red kayak").out.startswith("[a.md:8] [draft] Boats\n")
+    assert cli("search", "red kayak").out.startswith("[a.md:8] [draft] Title > Boats\n")
 
 
 def test_page_text_cannot_pose_as_a_label(cli, write):
@@ -67,7 +68,7 @@ def test_whole_output_fits_any_budget(make_library):
 
     @given(st.integers(100, 9000), st.sampled_from(["river1 oak2 plan3", "年假", "part"]))
     def check(budget, query):
-        text = render(library.call(lambda view: Searcher(view).search(query, budget)))
+        text = library.call(lambda view: Searcher(view).search(query, budget)).text
         assert len(text.encode()) <= budget
         assert text or budget < 200
 
@@ -84,6 +85,89 @@ def test_index_after_edits_gives_what_a_fresh_one_does(cli, write, home):
     edited = cli("search", "river1 oak2 plan3").out
     shutil.rmtree(home / ".cache")
     assert cli("search", "river1 oak2 plan3").out == edited
+
+
+def first_page(cli, query):
+    return cli("search", query, "--json").json["passages"][0]["path"]
+
+
+def test_version_is_one_word(cli, write):
+    write(
+        {f"{n}.md": f"Firmware {version} is out." for n, version in enumerate(["4.7.2", "7.2.4", "v2.4.7"])}
+    )
+    assert [first_page(cli, query) for query in ("v4.7.2", "7.2", "firmware 2.4.7")] == [
+        "0.md",
+        "1.md",
+        "2.md",
+    ]
+
+
+@pytest.mark.parametrize(
+    "query", ["ADR-0012", "adr 12", "ADR12", "0012", "12", "What did decision #12 settle?"]
+)
+def test_record_is_found_by_its_number(cli, write, query):
+    write(
+        {
+            "decisions/0012-hulls.md": "# Hulls\n\n## Decision\n\nHulls are cast in resin.",
+            "decisions/0020-crews.md": "# Crews\n\n## Decision\n\nADR 12 stands: 12 rowers.",
+        }
+    )
+    assert first_page(cli, query) == "decisions/0012-hulls.md"
+    assert first_page(cli, "are 12 rowers enough") == "decisions/0020-crews.md"
+
+
+def test_word_inside_a_name_is_found_and_counts_for_less_than_the_word_alone(cli, write):
+    write(
+        {
+            "a.md": "We write JavaScript and call parseHTTPHeader.",
+            "b.md": "We write Java and call the harbour.",
+        }
+    )
+    assert first_page(cli, "header") == first_page(cli, "http") == first_page(cli, "javascript") == "a.md"
+    assert first_page(cli, "java") == first_page(cli, "callHarbour") == "b.md"
+
+
+@pytest.mark.parametrize(
+    "query", ["deploymnet", "dployments", "produktion", "frriday", "when is the frezee on"]
+)
+def test_slip_of_the_finger_is_mended(cli, write, query):
+    write(HANDBOOK)
+    assert first_page(cli, query) == "engineering/deploys.md"
+
+
+def test_unknown_word_in_a_sentence_is_not_taken_for_a_slip(cli, write):
+    write(HANDBOOK)
+    assert cli("search", "which grains give whisky its smoky taste").out == "No results.\n"
+    assert (
+        "Book trains" in cli("search", "traims").out
+        and "Book trains" not in cli("search", "drains sinks pipes taps").out
+    )
+
+
+def test_front_matter_is_searched_and_shown(cli, write):
+    write({"winch.md": "---\nowner: Team Puffin\nsidebar_position: 3\n---\n# Winch\n\nIt hauls boats."})
+    for query in ("puffin", "who owns the winch"):
+        text = cli("search", query).out
+        assert "owner: Team Puffin" in text and "sidebar" not in text
+
+
+@pytest.mark.parametrize("ending", ["deleted", "private"])
+def test_terms_of_a_page_that_is_no_longer_served_leave_the_disk(make_library, home, ending):
+    text = "# Zqxjkv\n\nThe wombatquartz is kept here."
+    library = make_library(generated(30) | {"plan.md": text})  # it stays open, as a server's does
+
+    def search_and_read_the_disk():
+        library.call(lambda view: Searcher(view).search("river1", 2000))
+        return b"".join(path.read_bytes() for path in home.rglob("search-*"))
+
+    assert b"ombatquartz" in search_and_read_the_disk()
+    page = Path(library.root, "plan.md")
+    if ending == "deleted":
+        page.unlink()
+    else:
+        page.write_text(f"---\nprivate: true\n---\n{text}")
+    stored = search_and_read_the_disk()
+    assert b"river1" in stored and b"ombatquartz" not in stored and b"qxjkv" not in stored
 
 
 def test_offline_index_says_why_and_keywords_serve(command, cli, write, monkeypatch):

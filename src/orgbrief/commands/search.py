@@ -1,6 +1,5 @@
 """Print the passages that bear on a query, best first, each with its path and line."""
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from orgbrief import limits
@@ -13,8 +12,7 @@ def configure(parser: ArgumentParser) -> None:
         "--budget",
         metavar="BYTES",
         type=at_least(100),
-        default=limits.PASSAGES_BYTES,
-        help="for the whole output (default: %(default)s)",
+        help=f"for the whole output (default: the setting passage_budget, or {limits.PASSAGES_BYTES})",
     )
     parser.add_argument(
         "--filters",
@@ -30,10 +28,12 @@ def run(options: Namespace) -> None:
     if not options.query:
         options.parser.error("give a query")
     query = " ".join(options.query)
-    run_tool(options, "org_search", "", lambda tools: tools.search(query, options.filters, options.budget))
+    run_tool(options, "org_search", query=query, filters=options.filters, budget=options.budget)
 
 
 def _json_or_text(text: str) -> object:
+    import json  # a search that the server answers has no time to load it
+
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

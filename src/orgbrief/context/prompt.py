@@ -15,5 +15,5 @@ def reply_to_prompt(
         return Reply()
     from orgbrief.context.prompt_passages import passages_for_prompt  # it loads SQLite and the search
 
-    passages = passages_for_prompt(library, session.identity if session else "", prompt, earlier)
+    passages = passages_for_prompt(library, session, prompt, earlier)
     return Reply(passages.text, paths=passages.paths, messages=passages.messages)

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from orgbrief.library.view import View
-from orgbrief.runtime.clock import today
 from orgbrief.search.embedding import model_files
 from orgbrief.search.embedding.model_files import ModelError
 from orgbrief.search.index.indexer import Indexer, Progress
 from orgbrief.search.index.languages import ENGLISH, language_of
 from orgbrief.search.index.store import SCHEMA, Store, Totals
 from orgbrief.search.index.terms import words
+from orgbrief.search.passages.outline import Outlines
+from orgbrief.search.passages.packing import Packed
 from orgbrief.search.query.keywords import Keywords
-from orgbrief.search.query.passages import MarksOf, Passage, pack, passages_of
 from orgbrief.search.query.retrieval import TEXTS_EMBEDDED_IN_PASSING, Found, Retrieval
 
 if TYPE_CHECKING:
     from orgbrief.search.embedding.vectors import Vectors
+
+T = TypeVar("T")
 
 _QUERY_CHARACTERS = 2_000
 _PAGES_SIGNED_IN_PASSING = 300
@@ -39,43 +40,45 @@ class State(NamedTuple):
 
 class Searcher:
     def __init__(self, view: View) -> None:
-        self._view = view
+        self.view = view
         self.wants_indexing = False
         """Whether the last search would have gained from `index`."""
 
-    def search(self, query: str, budget: int, *, within: Collection[str] | None = None) -> list[Passage]:
-        marks_of = self.marks()
-        return passages_of(
-            pack(self.find(query, budget, within=within).candidates, budget, marks_of), marks_of
-        )
+    def search(self, query: str, budget: int, *, within: Collection[str] | None = None) -> Packed:
+        return self.find(query, budget, within=within).packed(Outlines(self.view), budget)
 
     def find(self, query: str, budget: int, *, within: Collection[str] | None = None) -> Found:
         """Enough sentences for `budget`, best first. Raises BusyError past the view's patience."""
         query = query[:_QUERY_CHARACTERS].encode(errors="replace").decode()
-        patience = self._view.patience
+
+        def work(store: Store, totals: Totals, vectors: Vectors | None) -> Found:
+            pages = None if within is None else store.page_ids(within)
+            retrieval = Retrieval(store, Keywords(store, totals, query), 20 + budget // 200, pages)
+            found = retrieval.found(vectors)
+            self.wants_indexing |= retrieval.lacks_vectors
+            return found
+
+        return self.with_index(query, work)
+
+    def with_index(self, query: str, work: Callable[[Store, Totals, Vectors | None], T]) -> T:
+        """Runs `work` on an index that matches the view, and that does not change meanwhile."""
+        patience = self.view.patience
         deadline = None if patience is None else time.monotonic() + patience
-        catalog, store = self._view.catalog, self._store()
+        catalog, store = self.view.catalog, self._store()
         while True:
-            totals = Indexer(store).follow(catalog, self._view.settings.language, deadline)
+            totals = Indexer(store).follow(catalog, self.view.settings.language, deadline)
             vectors = self._vectors_for(query, store, totals)
             store.database.execute("BEGIN")
             try:
                 if store.totals() == totals:  # else another process has moved the index meanwhile
-                    pages = None if within is None else store.page_ids(within)
-                    retrieval = Retrieval(store, Keywords(store, totals, query), 20 + budget // 200, pages)
-                    found = retrieval.found(query, vectors, "minilm")
-                    self.wants_indexing |= retrieval.lacks_vectors
-                    return found
+                    return work(store, totals, vectors)
             finally:
                 store.database.rollback()
-
-    def marks(self) -> MarksOf:
-        return cache(lambda path: self._view.catalog.card(path).marks(today()))
 
     def index(self, progress: Progress) -> None:
         """Raises ModelError, with the keywords indexed, where the model cannot be had."""
         store = self._store()
-        totals = Indexer(store).follow(self._view.catalog, self._view.settings.language, progress=progress)
+        totals = Indexer(store).follow(self.view.catalog, self.view.settings.language, progress=progress)
         if self._model_state(totals) in (READY, MISSING):
             model_files.fetch()
             vectors = self._vectors(store)
@@ -84,7 +87,7 @@ class Searcher:
 
     def state(self) -> State:
         store = self._store()
-        totals = Indexer(store).follow(self._view.catalog, self._view.settings.language)
+        totals = Indexer(store).follow(self.view.catalog, self.view.settings.language)
         model = self._model_state(totals)
         unsigned = len(store.unsigned_pages()) if model in (READY, MISSING) else 0
         return State(model, totals.language, totals.chunks, unsigned)
@@ -107,21 +110,21 @@ class Searcher:
         return vectors if totals.pages - unsigned >= _LEAST_SHARE_EMBEDDED * totals.pages else None
 
     def _model_state(self, totals: Totals) -> str:
-        if not self._view.settings.model:
+        if not self.view.settings.model:
             return OFF
         if totals.language != ENGLISH or not totals.chunks:
             return NOT_NEEDED
         return READY if model_files.is_ready() else MISSING
 
     def _store(self) -> Store:
-        return Store(self._view.database("search", SCHEMA))
+        return Store(self.view.database("search", SCHEMA))
 
     def _vectors(self, store: Store) -> Vectors:
         # Our products are small, and OpenBLAS's threads would spin beside the model's.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from orgbrief.search.embedding import vectors
 
-        return vectors.Vectors(store, self._view.database("embeddings", vectors.SCHEMA, shared=True))
+        return vectors.Vectors(store, self.view.database("embeddings", vectors.SCHEMA, shared=True))
 
 
 def _reads_as_english(asked: list[str]) -> bool:

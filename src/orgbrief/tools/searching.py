@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from orgbrief.budget import clip, size, take_while_room
 from orgbrief.library.view import View
 from orgbrief.search.engine import Searcher
-from orgbrief.search.query.passages import render
+from orgbrief.search.passages.outline import Outlines
+from orgbrief.search.passages.writing import Passage
+from orgbrief.search.query.retrieval import Found
 from orgbrief.tools.answer import Answer
 
 
-def search(view: View, query: str, filters: object, budget: int) -> Answer:
+def search(view: View, query: str, filters: object, budget: int | None) -> Answer:
+    budget = budget or view.settings.passage_budget
     rules = None
     if filters is not None:
         from orgbrief.tools.filters import checked, matching
@@ -23,14 +26,24 @@ def search(view: View, query: str, filters: object, budget: int) -> Answer:
     notices = take_while_room(about, lambda notice: size(f"Withheld: {notice}\n"), budget // 4)
     lines = [f"Withheld: {notice}" for notice in notices]
     room = budget - 1 - sum(size(line) + 1 for line in lines)  # a command ends with a line break
-    passages = searcher.search(query, room, within=within)
-    nothing = "No page matches the filters." if within == set() else "No results."
-    text = "\n".join([*([render(passages)] if passages else []), *lines]) or clip(nothing, room)
-    found = [{"path": passage.path, "line": passage.line, "text": passage.text} for passage in passages]
-    paths = list(dict.fromkeys(passage.path for passage in passages))
+    found = searcher.find(query, room, within=within)
+    packed = found.packed(Outlines(view), room)
+    if packed.text:
+        lines.insert(0, packed.text)
     if searcher.wants_indexing:
         view.library.start_indexing()
-    return Answer(text, {"passages": found, "notices": notices}, paths)
+    text = "\n".join(lines) or clip(_why_nothing(found, within), room)
+    return Answer(text, {"passages": [*map(_as_data, packed.passages)], "notices": notices}, packed.paths)
+
+
+def _why_nothing(found: Found, within: set[str] | None) -> str:
+    if within == set():
+        return "No page matches the filters."
+    return "There are results, but none fits this budget." if found.candidates else "No results."
+
+
+def _as_data(passage: Passage) -> dict[str, object]:
+    return passage._asdict() | {"marks": passage.marks.strip()}
 
 
 def _about(query: str, notices: Iterable[str]) -> list[str]:

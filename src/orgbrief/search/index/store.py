@@ -12,18 +12,21 @@ PAGE_SHIFT = 24
 _FTS = """USING fts5(terms, content='', tokenize="ascii tokenchars '+#'")"""
 SCHEMA = f"""
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY, path TEXT UNIQUE, version TEXT, chunks INT, length INT, about TEXT
+    id INTEGER PRIMARY KEY, path TEXT UNIQUE, version TEXT, chunks INT, length INT, about TEXT,
+    number INT
 );
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, key TEXT, section INT, opens_section INT, context TEXT, heading TEXT,
     sentences TEXT, asks TEXT, context_terms TEXT, terms TEXT, ask_terms TEXT
 );
 CREATE TABLE signs (page INTEGER PRIMARY KEY, chunks BLOB, signs BLOB);
+CREATE TABLE dropped (key TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX pages_by_number ON pages (number);
 CREATE VIRTUAL TABLE chunk_index {_FTS};
 CREATE VIRTUAL TABLE page_index {_FTS};
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(chunk_index, row);
-CREATE TABLE state (revision TEXT, language TEXT, pages INT, chunks INT, length INT);
-INSERT INTO state VALUES ('', '', 0, 0, 0)
+CREATE TABLE state (revision TEXT, language TEXT, pages INT, chunks INT, length INT, has_remains INT);
+INSERT INTO state VALUES ('', '', 0, 0, 0, 0)
 """
 
 
@@ -33,6 +36,8 @@ class Totals(NamedTuple):
     pages: int
     chunks: int
     length: int
+    has_remains: bool
+    """Whether the files may still hold terms of a page that is no longer served."""
 
 
 class Indexed(NamedTuple):
@@ -70,6 +75,21 @@ class Store:
 
     def chunks_of(self, page: int) -> Iterator[Indexed]:
         return self._chunks("chunks.id >= ? AND chunks.id < ?", *id_range(page))
+
+    def chunks_with(self, term: str, count: int) -> list[Indexed]:
+        rows = self._execute("SELECT rowid FROM chunk_index(?) LIMIT ?", [f'"{term}"', count])
+        return self.chunks(chunk for (chunk,) in rows)
+
+    def counts(self, terms: Iterable[str]) -> dict[str, int]:
+        """For each of the terms that the pages have, the number of chunks that hold it."""
+        query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
+        return dict(self._execute(query, [json.dumps([*terms])]))
+
+    def records(self, number: int) -> list[tuple[int, str]]:
+        """The decision records with this number, each with the terms of its title and path."""
+        return self._execute(
+            "SELECT id, about FROM pages WHERE number = ? ORDER BY path", [number]
+        ).fetchall()
 
     def page_ids(self, paths: Iterable[str]) -> list[int]:
         query = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"

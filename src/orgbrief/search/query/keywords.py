@@ -6,30 +6,34 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store, Totals
-from orgbrief.search.index.terms import analyser_for, fragment_token, fragments
+from orgbrief.search.index.terms import PART_MARK, analyser_for, fragment_token, fragments, part_term
+from orgbrief.search.query.slips import mended
 
 _MOST_TERMS = 100
 # Ranking costs time for each match, and the commonest terms change it least.
 _MOST_MATCHES = 20_000
 _K1, _B = 1.2, 0.75
+# "Java" counts for less in "JavaScript" than on its own.
+_PART_OF_A_NAME = 0.5
 
 Needles = Sequence[tuple[str, float]]
 """What to look for in a string of terms, and the worth of each."""
 
 
 class Keywords:
-    def __init__(self, store: Store, totals: Totals, query: str) -> None:
+    def __init__(self, store: Store, totals: Totals, query: str, *, mend: bool = True) -> None:
         self._execute = store.database.execute
         self.totals = totals
         self._analyser = analyser_for(totals.language)
-        sequence = self._analyser.terms(query).split()
+        self.query = mended(query, store, self._analyser) if mend else query
+        """With its slips of the finger mended."""
+        sequence = _sequence(self._analyser.terms(self.query), store)
         self.terms = [*dict.fromkeys(sequence)][:_MOST_TERMS]
-        parts = [part for term in self.terms for part in fragments(term)] * self._analyser.uses_fragments
-        tokens = {part: fragment_token(part) for part in parts[: 2 * _MOST_TERMS]}
-        counting = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
-        self.counts: dict[str, int] = dict(
-            self._execute(counting, [json.dumps([*self.terms, *tokens.values()])])
+        parts = (
+            [part for term in self.terms for part in fragments(term)] if self._analyser.uses_fragments else []
         )
+        tokens = {part: fragment_token(part) for part in parts[: 2 * _MOST_TERMS]}
+        self.counts = store.counts([*self.terms, *map(part_term, self.terms), *tokens.values()])
         """For each term that the pages have, the number of chunks that hold it."""
 
         # A long query has more to match, but should not be more sure of each match for that.
@@ -37,6 +41,11 @@ class Keywords:
         self._scale = scale = 3 * math.sqrt(self.mass)
         known = [term for term in self.terms if term in self.counts]
         self.words = [(f" {term} ", self.rarity(term) / scale) for term in known]
+        self.words += [
+            (f" {part} ", _PART_OF_A_NAME * min(self.rarity(term), self.rarity(part)) / scale)
+            for term in self.terms
+            if (part := part_term(term)) in self.counts
+        ]
         self._fragments = [
             (part, self.rarity(token) / scale / 4) for part, token in tokens.items() if token in self.counts
         ]
@@ -56,6 +65,14 @@ class Keywords:
         rarities = map(self.rarity, self._analyser.of_word(word).split())
         return min(max(rarities, default=0), math.log(self.totals.chunks + 2))
 
+    def needles_of(self, text: str) -> Needles:
+        """The terms of a part of the query, known to the pages or not."""
+        return [
+            (f" {term} ", self.rarity(term))
+            for term in self._analyser.terms(text).split()
+            if term in self.terms
+        ]
+
     def best_chunks(self, count: int, pages: Sequence[int] | None) -> list[int]:
         tokens = sorted(self.counts, key=self.counts.__getitem__)
         if not tokens:
@@ -63,7 +80,7 @@ class Keywords:
         if pages is None:
             matches = accumulate(map(self.counts.__getitem__, tokens))
             tokens = tokens[: max(sum(total <= _MOST_MATCHES for total in matches), 1)]
-        among = f"AND rowid >> {PAGE_SHIFT} IN (SELECT value FROM json_each(:pages))" * (pages is not None)
+        among = "" if pages is None else f"AND rowid >> {PAGE_SHIFT} IN (SELECT value FROM json_each(:pages))"
         rows = self._execute(
             f"SELECT rowid FROM chunk_index(:query) WHERE 1 {among} ORDER BY bm25(chunk_index) LIMIT :count",
             {"query": _any_of(tokens), "pages": json.dumps(pages), "count": count},
@@ -77,7 +94,7 @@ class Keywords:
         # The plus keeps SQLite from starting the search again for each page.
         among = "+rowid IN (SELECT value FROM json_each(?))"
         query = f"SELECT rowid, -bm25(page_index) FROM page_index(?) WHERE {among}"
-        terms = (term for term in self.terms if term in self.counts)
+        terms = (needle.strip() for needle, _ in self.words)
         scores: dict[int, float] = dict(self._execute(query, [_any_of(terms), json.dumps([*pages])]))
         best = max([*scores.values(), 1.0])
         return {page: score / best for page, score in scores.items()}
@@ -98,7 +115,7 @@ class Keywords:
     def coverage(self, chunk: Indexed) -> float:
         """The share of the query that the chunk has, with rare terms counting most."""
         terms = chunk.about + chunk.context_terms + chunk.terms + chunk.ask_terms
-        return present(self.words, terms) * self._scale / self.mass
+        return min(present(self.words, terms) * self._scale / self.mass, 1)
 
     def of_sentences(self, chunk: Indexed) -> list[dict[str, float]]:
         """For each sentence, the worth of the words and of the fragments that it has."""
@@ -110,6 +127,18 @@ class Keywords:
             {"sentence_words": present(words, terms), "sentence_fragments": present(parts, terms)}
             for terms in chunk.terms.split("\n")
         ]
+
+
+def _sequence(terms: str, store: Store) -> list[str]:
+    """A camelCase name is searched whole where the pages have it, and else by the words inside it."""
+    sequence: list[str] = []
+    name = ""
+    for term in terms.split():
+        if not term.startswith(PART_MARK):
+            sequence.append(name := term)
+        elif not store.counts([name]):
+            sequence.append(term.removeprefix(PART_MARK))
+    return sequence
 
 
 def present(needles: Needles, terms: str) -> float:

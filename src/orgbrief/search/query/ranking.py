@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgbrief.budget import size
 from orgbrief.search.index.chunks import Sentence
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed
+from orgbrief.search.passages.outline import Hit
 from orgbrief.search.query.keywords import Keywords
 from orgbrief.search.query.weights import Signals, require_same_names, weigh
 
@@ -28,6 +29,11 @@ class Candidate(NamedTuple):
     @property
     def sentence(self) -> Sentence:
         return self.chunk.sentences[self.place]
+
+    @property
+    def hit(self) -> Hit:
+        """Its block, worth its own chance."""
+        return Hit(self.chunk.path, self.chunk.section, self.sentence.block, self.chance, self.sentence.start)
 
     @property
     def signals(self) -> Signals:
@@ -74,8 +80,22 @@ def ranked(candidates: Sequence[Candidate], weights: Signals) -> list[Candidate]
     require_same_names(candidates[0].signals, weights)
     of_chunks = {each.chunk.id: weigh(each.chunk_signals, weights) for each in candidates if not each.place}
     scores = [of_chunks[each.chunk.id] + weigh(each.sentence_signals, weights) for each in candidates]
-    best = max(scores)
-    odds = [math.exp(score - best) for score in scores]
+    return _by_chance(candidates, scores, scores)
+
+
+def favouring(candidates: Sequence[Candidate], bonus: Callable[[Candidate], float]) -> list[Candidate]:
+    """Ranked again, as if each had scored `bonus` more. Their scores stay what the signals gave."""
+    scores = [each.score for each in candidates]
+    return _by_chance(
+        candidates, scores, [math.log(each.chance or 1e-300) + bonus(each) for each in candidates]
+    )
+
+
+def _by_chance(
+    candidates: Sequence[Candidate], scores: list[float], log_odds: list[float]
+) -> list[Candidate]:
+    best = max(log_odds, default=0)
+    odds = [math.exp(each - best) for each in log_odds]
     total = sum(odds)
     scored = [
         Candidate(each.chunk, each.place, each.chunk_signals, each.sentence_signals, score, its_odds / total)

@@ -11,18 +11,21 @@ _CANDIDATES_LOOKED_AT = 10
 def is_relevant(found: Found) -> bool:
     if not found.candidates:
         return False
-    likeness = 0.0
+    if found.names_a_page:
+        return True
+    coding_likeness = 0.0
     if found.vector is not None:
-        from orgbrief.search.embedding.coding_prompts import ordinariness, ordinary_prompts
+        from orgbrief.search.embedding.coding_prompts import likeness
+        from orgbrief.search.embedding.models import MODELS
 
-        likeness = ordinariness(found.vector, ordinary_prompts())
-    signals, weights = floor_signals(found, likeness), weights_of(found.model).floor
+        coding_likeness = likeness(MODELS[found.model], found.vector)
+    signals, weights = floor_signals(found, coding_likeness), weights_of(found.model).floor
     require_same_names(signals, weights)
     return weigh(signals, weights) >= 0
 
 
-def floor_signals(found: Found, likeness: float) -> Signals:
-    """`likeness` is how like an everyday coding prompt the query is, by the model."""
+def floor_signals(found: Found, coding_likeness: float) -> Signals:
+    """`coding_likeness` is how like an everyday coding prompt the query is, by the model."""
     keywords, best = found.keywords, found.candidates[:_CANDIDATES_LOOKED_AT]
     unknown = sum(term not in keywords.counts for term in keywords.terms) / max(len(keywords.terms), 1)
     folder_size = math.log(keywords.totals.chunks + 1)
@@ -37,5 +40,5 @@ def floor_signals(found: Found, likeness: float) -> Signals:
     }
     if found.vector is not None:
         signals["cosine"] = max(candidate.cosine for candidate in best)
-        signals["ordinariness"] = likeness
+        signals["coding_likeness"] = coding_likeness
     return signals

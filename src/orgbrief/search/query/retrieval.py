@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from orgbrief import limits
 from orgbrief.search.embedding.model_files import ModelError
-from orgbrief.search.index.store import Indexed, Store
+from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store
+from orgbrief.search.passages.outline import Hit, Outlines, Place
+from orgbrief.search.passages.packing import Packed, pack
 from orgbrief.search.query.keywords import Keywords
-from orgbrief.search.query.ranking import Candidate, measured, ranked
+from orgbrief.search.query.ranking import Candidate, favouring, measured, ranked
+from orgbrief.search.query.records import named_pages
 from orgbrief.search.query.weights import KEYWORDS, weights_of
 
 if TYPE_CHECKING:
-    from orgbrief.search.embedding.model import Floats
+    from orgbrief.search.embedding.encoder import Floats
     from orgbrief.search.embedding.vectors import Vectors
 
 TEXTS_EMBEDDED_IN_PASSING = 8
 """A search embeds this much of what has changed. The rest is left to the background."""
 _LEAST_COSINE = 0.2
+_LEAST_CHANCE_A_BYTE = 2e-5
+_FEWEST_BYTES_OF_A_BLOCK = 30
+_NAMED_PAGE_BONUS = 12.0
 
 
 class Found(NamedTuple):
@@ -28,6 +36,33 @@ class Found(NamedTuple):
     """Whose weights ranked them."""
     vector: Floats | None = None
     """The query's, where a model was used."""
+    names_a_page: bool = False
+    """Whether the query names a decision record by its number."""
+
+    @property
+    def hits(self) -> list[Hit]:
+        """Blocks, best first. Each is worth the chance that one of its sentences holds the answer."""
+        blocks: dict[Place, Hit] = {}
+        for candidate in self.candidates:
+            hit = candidate.hit
+            best = blocks.get(hit.place)
+            blocks[hit.place] = best._replace(worth=best.worth + hit.worth) if best else hit
+        return sorted(blocks.values(), key=lambda hit: -hit.worth)
+
+    @property
+    def pages(self) -> dict[str, float]:
+        """By path, each page's chance, best first."""
+        chances: dict[str, float] = {}
+        for candidate in self.candidates:
+            chances[candidate.chunk.path] = chances.get(candidate.chunk.path, 0) + candidate.chance
+        return dict(sorted(chances.items(), key=lambda page: -page[1]))
+
+    def packed(self, outlines: Outlines, budget: int) -> Packed:
+        """As many passages as the evidence calls for: few where one block stands out."""
+        hits = self.hits
+        least_worth = _LEAST_CHANCE_A_BYTE * min(1, (limits.PASSAGES_BYTES / max(budget, 1)) ** 2)
+        likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK]
+        return pack(outlines, likely or hits[:1], budget, query=self.keywords.query, least_worth=least_worth)
 
 
 class Retrieval:
@@ -37,25 +72,42 @@ class Retrieval:
         """`count` is about how many chunks each way of finding gives. `pages` narrows the search."""
         self._store, self._keywords, self._count, self._pages = store, keywords, count, pages
         self.lacks_vectors = False
+        self._named = [page for page in named_pages(store, keywords.query) if pages is None or page in pages]
 
-    def found(self, query: str, vectors: Vectors | None, model: str) -> Found:
+    def found(self, vectors: Vectors | None) -> Found:
+        found = self._ranked(self._keywords.query, vectors)
+        if not self._named:
+            return found
+
+        def bonus(candidate: Candidate) -> float:
+            return _NAMED_PAGE_BONUS if candidate.chunk.id >> PAGE_SHIFT in self._named else 0
+
+        return found._replace(candidates=favouring(found.candidates, bonus), names_a_page=True)
+
+    def _by_keywords(self, count: int) -> list[int]:
+        of_named_pages = [
+            chunk.id for page in self._named for chunk in islice(self._store.chunks_of(page), count)
+        ]
+        return [*of_named_pages, *self._keywords.best_chunks(count, self._pages)]
+
+    def _ranked(self, query: str, vectors: Vectors | None) -> Found:
         try:
-            if vectors and (found := self._by_meaning(query, vectors, model)):
+            if vectors and (found := self._by_meaning(query, vectors)):
                 return found
         except ModelError:
             self.lacks_vectors = True
-        chunks = self._store.chunks(self._keywords.best_chunks(2 * self._count, self._pages))
+        chunks = self._store.chunks(self._by_keywords(2 * self._count))
         candidates = [*measured(chunks, self._keywords, None)]
         return Found(ranked(candidates, weights_of(KEYWORDS).ranking), self._keywords)
 
-    def _by_meaning(self, query: str, vectors: Vectors, model: str) -> Found | None:
+    def _by_meaning(self, query: str, vectors: Vectors) -> Found | None:
         """None where too few of the chunks have their vectors yet."""
         from orgbrief.search.embedding.nearness import Meaning
         from orgbrief.search.embedding.vectors import texts_of
 
-        keywords, meaning = self._keywords, Meaning(query, self._keywords.weight_of)
+        keywords, meaning = self._keywords, Meaning(query, self._keywords.weight_of, vectors.model)
         ids = [
-            *keywords.best_chunks(self._count * 2 // 3, self._pages),
+            *self._by_keywords(self._count * 2 // 3),
             *meaning.nearest(*vectors.signs(), self._count, self._pages),
         ]
         chunks: list[Indexed] = sorted(self._store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
@@ -74,4 +126,5 @@ class Retrieval:
         nearness = meaning.of_sentences(chunks, stored)
         is_near = keywords.words or max(row.chunk for row in nearness) >= _LEAST_COSINE
         candidates = [*measured(chunks, keywords, nearness)] if is_near else []
+        model = vectors.model.name
         return Found(ranked(candidates, weights_of(model).ranking), keywords, model, meaning.vector)

@@ -4,10 +4,11 @@ The numbers are in search/fitted/, where benchmarks/fit_weights.py and fit_floor
 """
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
+
+from orgbrief.search.embedding.model import fitted_file
 
 KEYWORDS = "keywords"
 """In place of a model's name, where none is used."""
@@ -21,7 +22,7 @@ class Weights(NamedTuple):
 
 
 def weights_file(model: str) -> str:
-    return os.path.join(os.path.dirname(os.path.dirname(__file__)), "fitted", f"{model}.json")
+    return fitted_file(f"{model}.json")
 
 
 @cache

@@ -1,0 +1,66 @@
+"""Decides which of the blocks that are worth serving get the room."""
+
+from collections.abc import Sequence
+
+from orgbrief.budget import size
+from orgbrief.search.passages.outline import Hit, Outlines
+from orgbrief.search.passages.selection import Selection
+
+# One more page costs the reader more than its label's bytes.
+_NEW_PAGE_PENALTY_BYTES = 100
+_HUGE_BLOCK_BYTES, _HUGE_BLOCK_EXCERPT_BYTES = 1_500, 600
+_TRIES_FOR_A_FIRST = 10
+
+
+class Filling:
+    def __init__(self, outlines: Outlines, selection: Selection, options: Sequence[Hit]) -> None:
+        """`options` are best first."""
+        self._outlines, self._selection, self._options = outlines, selection, options
+
+    def fill(self, least_worth: float) -> list[Hit]:
+        """Takes the best, then those worth most for their bytes. Returns the hits that are served."""
+        selection = self._selection
+        best = next((hit for hit in self._options[:_TRIES_FOR_A_FIRST] if self._take_as_first(hit)), None)
+        if not best:
+            return []
+        taken = [best]
+        needs = {hit: selection.needs(hit) for hit in self._options if hit != best}
+        density = {hit: self._density(hit, blocks) for hit, blocks in needs.items()}
+        while density and density[hit := max(density, key=density.__getitem__)] >= least_worth:
+            del density[hit]
+            if hit in selection or self._take(hit, needs[hit]):
+                taken.append(hit)
+                density |= {
+                    each: self._density(each, needs[each]) for each in density if each.path == hit.path
+                }
+        return taken
+
+    def _density(self, hit: Hit, needs: list[Hit]) -> float:
+        if hit in self._selection:
+            return float("inf")
+        penalty = 0 if hit.path in self._selection.texts else _NEW_PAGE_PENALTY_BYTES
+        return hit.worth / (min(self._selection.cost(needs), _HUGE_BLOCK_BYTES) + penalty)
+
+    def _take_as_first(self, hit: Hit) -> bool:
+        """Cut, if need be. In the least of budgets, its label has to stand in for a successor."""
+        selection, needs = self._selection, self._selection.needs(hit)
+        together = [*self._successor(hit.path), *needs]
+        return selection.add(together) or selection.squeeze_in(together) or selection.squeeze_in(needs)
+
+    def _take(self, hit: Hit, needs: list[Hit]) -> bool:
+        selection = self._selection
+        together = [*self._successor(hit.path), *needs]
+        if selection.cost(needs) <= selection.room and selection.add(together):
+            return True
+        is_huge = any(size(self._outlines[each.path].block(each).text) > _HUGE_BLOCK_BYTES for each in needs)
+        return is_huge and selection.add(together, _HUGE_BLOCK_EXCERPT_BYTES)
+
+    def _successor(self, path: str) -> list[Hit]:
+        """What must be served, beside a dead page, of the page that replaces it."""
+        successor = self._outlines.successor(path) if self._outlines[path].card.is_dead else None
+        if not successor or successor in self._selection.texts:
+            return []
+        hit = self._outlines[successor].decision() or next(
+            (each for each in self._options if each.path == successor), None
+        )
+        return self._selection.needs(hit or self._outlines[successor].hits()[0])

@@ -1,0 +1,112 @@
+"""The blocks that are chosen so far, always with all that governs them, and always within the budget."""
+
+from collections.abc import Callable, Iterable
+
+from orgbrief.budget import size
+from orgbrief.pages.addresses import address_note
+from orgbrief.runtime.clock import today
+from orgbrief.search.passages.excerpts import excerpt
+from orgbrief.search.passages.outline import Hit, Outlines, Place
+from orgbrief.search.passages.writing import Passage, passages_of, render, trail
+
+_LINE_LABEL_BYTES = 7
+_SHORTEST_EXCERPT_BYTES = 30
+_SHRINKING = 0.85
+
+
+class Selection:
+    def __init__(self, outlines: Outlines, budget: int, query: str, may_serve: Callable[[Hit], bool]) -> None:
+        self._may_serve = may_serve
+        self._outlines, self._query = outlines, query
+        self.room = budget + 1  # each page is counted with a line break after it, which the last lacks
+        self.texts: dict[str, dict[tuple[int, int], str]] = {}
+        """By path, field and block."""
+        self.cut: dict[Place, int] = {}
+        """The blocks that are not whole, each with its focus."""
+        self.passages: dict[str, list[Passage]] = {}
+        self._sizes: dict[str, int] = {}
+        self._whole: dict[Place, str] = {}
+
+    def __contains__(self, hit: Hit) -> bool:
+        return (hit.field, hit.block) in self.texts.get(hit.path, ())
+
+    def blocks(self) -> list[Hit]:
+        places = ((path, *place) for path, texts in self.texts.items() for place in texts)
+        return [Hit(*place, focus=self.cut.get(place, 0)) for place in places]
+
+    def needs(self, hit: Hit) -> list[Hit]:
+        """What serving `hit` takes: what governs it, itself, and an item if it is a lead-in."""
+        page = self._outlines[hit.path]
+        above = [Hit(hit.path, hit.field, place) for place in page.governors(hit)]
+        # What introduces a block is the end of its lead-in.
+        above = [each._replace(focus=_last_sentence(page.block(each).text)) for each in above]
+        below = page.family(hit.field).first_descendants(hit.block)
+        return [*above, hit, *(Hit(hit.path, hit.field, place) for place in below)]
+
+    def cost(self, blocks: Iterable[Hit]) -> int:
+        """About the bytes that these blocks of one field would add. `add` counts exactly."""
+        missing = [hit for hit in blocks if hit not in self]
+        if not missing:
+            return 0
+        path, field, first = missing[0].place
+        page, texts = self._outlines[path], self.texts.get(path, {})
+        cost = sum(size(self._text(hit)) + 1 for hit in missing)
+        if not texts:
+            cost += len(path) + len(page.title)
+        if all(other != field for other, _ in texts):
+            cost += len(trail(page, field))
+        if (field, first - 1) not in texts and (field, missing[-1].block + 1) not in texts:
+            cost += _LINE_LABEL_BYTES
+        return cost
+
+    def add(self, blocks: Iterable[Hit], most_bytes: int | None = None) -> bool:
+        """All of them or, where they do not fit, none. Any block over `most_bytes` is cut."""
+        texts: dict[str, dict[tuple[int, int], str]] = {}
+        cut = {}
+        for hit in blocks:
+            if not self._may_serve(hit):
+                return False
+            if hit not in self:
+                text = self._text(hit)
+                if most_bytes is not None and size(text) > most_bytes:
+                    text = excerpt(self._outlines[hit.path].block(hit), hit.focus, most_bytes)
+                    cut[hit.place] = hit.focus
+                texts.setdefault(hit.path, dict(self.texts.get(hit.path, {})))[hit.field, hit.block] = text
+        passages = {path: self._passages(path, of_page) for path, of_page in texts.items()}
+        sizes = {path: size(render(of_page)) + 1 for path, of_page in passages.items()}
+        growth = sum(now - self._sizes.get(path, 0) for path, now in sizes.items())
+        if growth > self.room:
+            return False
+        self.room -= growth
+        self.texts |= texts
+        self.cut |= cut
+        self.passages |= passages
+        self._sizes |= sizes
+        return True
+
+    def squeeze_in(self, blocks: list[Hit]) -> bool:
+        """Cuts the longest of the blocks, as little as will do."""
+        most_bytes = self.room
+        while most_bytes >= _SHORTEST_EXCERPT_BYTES:
+            if self.add(blocks, most_bytes):
+                return True
+            most_bytes = int(most_bytes * _SHRINKING)
+        return False
+
+    def _passages(self, path: str, texts: dict[tuple[int, int], str]) -> list[Passage]:
+        page = self._outlines[path]
+
+        def marks(first_line: int, last_line: int) -> str:
+            return page.card.marks(today()) + page.card.page_note(first_line, last_line)
+
+        return passages_of(page, texts, marks)
+
+    def _text(self, hit: Hit) -> str:
+        if hit.place not in self._whole:
+            block = self._outlines[hit.path].block(hit)
+            self._whole[hit.place] = block.text + address_note(block, self._query)
+        return self._whole[hit.place]
+
+
+def _last_sentence(text: str) -> int:
+    return text.rfind(". ", 0, -2) + 2 if ". " in text[:-2] else 0
