@@ -27,7 +27,8 @@ def ask(make_library):
 def test_follow_up_gets_the_earlier_topic_for_its_new_subject(ask, home):
     assert "rubocop" in ask(FIRST)
     second = ask("and for Python?", FIRST)
-    assert second.splitlines()[2].endswith("is ruff.") and "is ruff" not in ask("for Python")
+    assert second.splitlines()[2].endswith("is ruff.")
+    assert "is ruff" not in ask("for Python", FIRST).splitlines()[2]
     assert ask("Kotlin?", FIRST, "and for Python?").splitlines()[2].endswith("is detekt.")
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"rubocop" in stored and b"do we use" not in stored and b"and for Python" not in stored
