@@ -31,6 +31,9 @@ PRIVATE_TOPS = [
     "---\nid: 4\n---\n\n+++\nprivate = true\n+++",
     "---\nid: 4\n---\n# Lease\n---\ndescription: What we pay, and until when.\ntags:\n  - private\n---",
     "---\nid: 4\n---\nprivate: true\n---",
+    "This file is generated. Do not edit.\n\n---\nprivate: true\n---",
+    f"{LICENCE}\nIt comes with no warranty of any kind.\n\n---\nprivate: true\n---",
+    "—\ntitle: Lease\n# one\n# two\nprivate: true\n—",
     "x---\nprivate: true\n---",
     "ï»¿---\nprivate: true\n---",
     # The fence is of another kind, mangled or missing.
@@ -89,12 +92,14 @@ PRIVATE_TOPS = [
         "tags:\n- private/hr",
         "tags: hr private",
     ),
+    *fenced("access:\n  level: private", "dataClassification: confidential", "exclude_from_ai: true"),
     *fenced("vertraulich: ja", "非公開: true", "title: Lease private: true", "title: '[CONFIDENTIAL] Lease'"),
     *fenced("# CONFIDENTIAL\ntitle: Lease", "title: Lease\n  private: true", "title: [\nvisibility: private"),
     *fenced("type: Verdicts", "type: [[Types/Verdict]]", "meta:\n  type: verdict", "doc_type: verdict"),
     "# Lease\n\nType: Verdict",
     # A banner.
     "CONFIDENTIAL",
+    "# Lease\n\n_Last updated 3 May 2026._\n\n**Do not share**",
     "#private #finance",
     "# Lease\n\n**Strictly private and confidential**",
     "# Lease\n\n> [!CAUTION]\n> Confidential: do not share outside Finance.",
@@ -137,6 +142,8 @@ OPEN_TOPS = [
     "# Confidential information\n\nConfidential papers are shredded.",
     "# Secret\n\nSecret: a value that grants access.",
     "# Headers\n\nOne way\n\\---\nprivate: true",
+    "A header looks like this:\n\n---\nprivate: true\n---",
+    "# Levels\n\n| Level | Readers |\n|-|-|\n| Public | anyone |\n| Confidential | staff only |",
     "# Subnets\n\nPrivate: 10.0.0.0/8\nPublic: none",
     "# Lease\n\nThe first paragraph is prose.\n\nprivate: true\n\nCONFIDENTIAL",
 ]

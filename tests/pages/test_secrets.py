@@ -64,6 +64,11 @@ Wi-Fi password: `«sunflower»`
 The password is «Winter2026!».
 | Password | «Winter2026!» |
 | Host | Password |\\n| --- | --- |\\n| db | «Winter2026!» |
+define('DB_PASSWORD', '«Winter2026»');
+password:\\n  «{a16}»
+Server=db;Password={«{a20}»};
+tls.key: «{a200}»
+«acme-{a48}»
 Passord: «Vinter2026»
 aws_secret_access_key = «{a19}/{a20}»
 clientSecret: "«{a10}~{a10}.{a10}»"
@@ -119,6 +124,7 @@ first pass: 2026-03-01T10:00
 The secret is teamwork. Token: ERC20
 commit 3f786850e387550fdab836ed7e6dc881de23001b, image@sha256:3f786850e387550fdab836ed7e6dc881de23001b
 https://docs.example.com/document/d/1aB_Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM/edit
+password:\\n  valueFrom:\\nintegrity="sha384-Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM"
 CACHE_KEY=orders-v2 PUBLIC_KEY=Xk29fLq8ZrT0pWm4NcY7uHs3
 -----BEGIN PRIVATE KEY-----\\n...\\n-----END PRIVATE KEY-----
 It starts with -----BEGIN EC PRIVATE KEY----- and, once rotated, ends with -----END EC PRIVATE KEY-----.

@@ -57,9 +57,9 @@ def _is_private_mark(mark: Mark) -> bool:
 
 
 def _is_of_type(mark: Mark, types: tuple[str, ...]) -> bool:
-    if key_name(mark.key) not in ("type", "types", "doctype", "kind"):
+    if key_name(mark.key) not in ("type", "types", "typ", "tpye", "tyep", "doctype", "kind"):
         return False
-    named = ["".join(words_of(name)) for name in (mark.value, *re.split(r"[,;/|#]", mark.value))]
+    named = ["".join(words_of(name)) for name in (mark.value, *re.split(r"[,;/|#(]", mark.value))]
     return any(is_spelling_of(name, "".join(words_of(kind))) for name in named if name for kind in types)
 
 

@@ -57,7 +57,16 @@ _MARKUP = re.compile(
 _DECORATION = re.compile(r"\A(?:[^\w#]|#(?!\w))++")
 _FIRST_KEY = re.compile(r"(\w[\w.?-]*+(?: \w[\w.?-]*+){0,2}) *+(?::++(?!//)|=>?)")
 _LATER_KEY = re.compile(r"(?<![^\s,;{\[(|])(\w[\w.-]*+) *+(?::++(?!//)|=)")
-_NOTICE_OF_RIGHTS = re.compile(r"copyright|©|\(c\)|spdx|licen[cs]e|all rights|import |export ", re.IGNORECASE)
+_BOILERPLATE = re.compile(
+    r"(?:last )?(?:updated|reviewed)|copyright|©|\(c\)|spdx|licen[cs]e|all rights|import |export ",
+    re.IGNORECASE,
+)
+# Plain text above a header: a licence, or one paragraph that does not introduce an example.
+_PREAMBLE = re.compile(
+    r"\s*+(?:(?=(?i:copyright|©|.{0,30}licen[cs]e))(?:(?!#|```|~~~).*\n)+?|(?:(?!#|```|~~~|---|\+\+\+).*[^:\n]\n)++\n*+)"
+    r"(?=(?:---|\+\+\+)\n[a-z])"
+)
+_LONGEST_PREAMBLE = 8000
 _SENTENCE_END = tuple(".:!?。")
 _MOST_STRAY_LINES = 4
 _LONGEST_STRAY_LINE = 60
@@ -65,6 +74,13 @@ _LONGEST_LINE = 4000
 
 
 def marks_at_top(text: str) -> list[Mark]:
+    marks = _marks_before_the_body(text)
+    if preamble := _PREAMBLE.match(text, 0, _LONGEST_PREAMBLE):
+        marks += _marks_before_the_body(text[preamble.end() :])
+    return marks
+
+
+def _marks_before_the_body(text: str) -> list[Mark]:
     top = _Top()
     for line in re.finditer(r".+", text):
         seen = normalize("NFKC", as_seen(html.unescape(line[0][:_LONGEST_LINE])))
@@ -103,6 +119,7 @@ class _Top:
         self._comment_end = ""
         self._in_code = False
         self._after_fence = False
+        self._after_key = False
         self._has_title = False
         self._stray_lines = 0
         self._has_sentence = False
@@ -127,6 +144,11 @@ class _Top:
         self.end_table()
         if code_fence := _CODE_FENCE.fullmatch(stripped):
             return self._take_code_fence(code_fence[1].lower())
+        follows_a_key, self._after_key = self._after_key, False
+        if follows_a_key and self._after_fence and stripped.startswith("# ") and not self._has_title:
+            self._after_key = True
+            self._take_aside(stripped)  # a header's own comment
+            return True
         if _FENCE.fullmatch(stripped):
             is_underline = stripped.startswith("=") and bool(self._stray_lines)
             self._has_title |= is_underline
@@ -134,7 +156,8 @@ class _Top:
                 stripped in _PROPER_FENCES or not self._has_text_under_title
             )
             return True
-        if self._has_title and (self._in_code or line.startswith("    ")) and line[0].isspace():
+        is_example = self._in_code or (line.startswith("    ") and (self._stray_lines or self._has_sentence))
+        if self._has_title and is_example and line[0].isspace():
             return self._take_list_item(stripped) or not self._in_code  # under a title, this is an example
         for tag in _META_TAG.findall(stripped):
             attributes = {name.lower(): value.strip("\"'") for name, value in _ATTRIBUTE.findall(tag)}
@@ -145,6 +168,8 @@ class _Top:
     def end_table(self) -> None:
         """A table of properties has a name and a value in each row, or names above its only row."""
         rows, self._rows = self._rows, []
+        if any(row[0].lower() == "public" for row in rows):
+            return  # it explains the levels
         self.marks += [Mark(row[0].rstrip(":"), row[1]) for row in rows if len(row) == 2]
         if len(rows) == 2:
             self.marks += [Mark(name, value) for name, value in zip(*rows, strict=False)]
@@ -192,7 +217,9 @@ class _Top:
         if _FLAG.fullmatch(line):
             words += " true"
         if pairs_in(words):
-            goes_on_a_paragraph = self._has_text_under_title and not self._after_fence and line[0].islower()
+            goes_on_a_paragraph = (
+                self._has_text_under_title and not self._after_fence and line.lstrip('"')[:1].islower()
+            )
             return not goes_on_a_paragraph and self._take_property(words)
         if self._take_list_item(line.strip()):
             return True
@@ -204,7 +231,7 @@ class _Top:
         self._stray_lines += 1
         self._has_text_under_title = self._has_title
         is_sentence = len(words) > _LONGEST_STRAY_LINE or words.endswith(_SENTENCE_END)
-        is_boilerplate = bool(_NOTICE_OF_RIGHTS.match(line.strip(" *_>#")))
+        is_boilerplate = bool(_BOILERPLATE.match(line.strip(" *_>#")))
         return self._stray_lines <= _MOST_STRAY_LINES and (is_boilerplate or not is_sentence)
 
     def _take_heading(self, words: str) -> None:
@@ -216,6 +243,7 @@ class _Top:
 
     def _take_property(self, words: str) -> bool:
         if not words[0].isupper():
+            self._after_key = True
             return self._take_pairs(words, self._after_fence)
         # With a capital it may be prose: "Example:", or "Note: this is how it works."
         is_sentence = len(words.split()) > 3 and words.endswith(_SENTENCE_END)

@@ -10,11 +10,16 @@ _PRIVATE = (
     *("konfidensiell", "fortrolig", "非公開", "機密", "極秘", "机密", "私密", "保密", "비공개"),
 )
 # These are also what pages are about, so they count only as a flag or as the name of a level.
-_ALSO_SUBJECTS = frozenset({"secret", "sensitive", "restricted", "withheld", "noai"})
+_ALSO_SUBJECTS = frozenset({"secret", "sensitive", "restricted", "withheld"})
 _LEVELS = _ALSO_SUBJECTS | {"hidden", "personal", "classified"}
-_LEVEL_KEYS = frozenset(
-    {"visibility", "access", "privacy", "classification", "sensitivity", "confidentiality", "security"}
-    | {"sharing", "audience", "marking", "distribution"}
+_LEVEL_KEY = re.compile(
+    r"(?:data|information|security)?"
+    r"(?:visibility|access|privacy|classification|sensitivity|confidentiality|security|shar(?:e|ing)|audience"
+    r"|marking|distribution|permissions?|orgbrief)(?:label)?"
+)
+_OPT_OUT_KEY = re.compile(
+    r"classified|donot(?:share|distribute)|(?:no|exclude|excludefrom|hidefrom)(?:ai|llms?)"
+    r"|(?:ai|llms?|orgbrief)(?:exclude|ignore)"
 )
 _TAG_KEYS = frozenset(
     {"tag", "tags", "filetags", "label", "labels", "category", "categories", "status", "type"}
@@ -22,7 +27,21 @@ _TAG_KEYS = frozenset(
 # Keys that say who may read the page, and so withhold it when they say no.
 _READER_KEYS = frozenset({"public", "ai", "llm", "llms", "orgbrief"})
 _KEY_FILLERS = frozenset(
-    {"is", "x", "keep", "page", "doc", "document", "note", "content", "data", "information", "level"}
+    {
+        "is",
+        "x",
+        "keep",
+        "page",
+        "doc",
+        "document",
+        "note",
+        "content",
+        "data",
+        "information",
+        "level",
+        "name",
+        "value",
+    }
 )
 _BANNER_FILLERS = frozenset(
     {"this", "page", "document", "note", "file", "is", "strictly", "highly", "top", "and", "keep", "streng"}
@@ -32,6 +51,7 @@ _YES = frozenset(
 )
 _YES |= {"ture", "tru", "treu", "yse"}
 _NO = frozenset({"false", "no", "n", "off", "0", "nei", "nein", "non", "nej", "いいえ", "否"})
+_REFUSALS = frozenset({"deny", "never", "ignore", "exclude"})
 _UNSET = frozenset({"", "null", "nil", "none", "~"})
 
 _WORD = re.compile(r"[^\W_]+|[✓✔✅~]")
@@ -39,6 +59,9 @@ _CLAUSE_BREAK = re.compile(r"[,;.!:|()\[\]{}–—]| -+ | #|--+|\*/")
 _BANNER_BREAK = re.compile(r"[.!:|()\[\]–—【】]| -+ ")
 _RESTRICTION = re.compile(
     r"\b(?:do not|don't|not for|not to be) (?:\w+ )?(?:shar|distribut|circulat|forward|cop)"
+)
+_ORDER_NOT_TO_SHARE = re.compile(
+    r"(?:[\w ]+ only\W+)?do not (?:share|distribute)(?: this (?:page|document))?\W*"
 )
 _FOR_A_FEW = re.compile(r"(?:\w+ ){1,3}only\W*")
 
@@ -50,9 +73,12 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def key_name(key: str) -> str:
     """The last part of a nested key, without words that add nothing: `params.isPrivate` is "private"."""
-    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", key.rpartition(".")[2])
+    outer, _, last = key.rpartition(".")
+    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", last)
     words = [word for word in words_of(spaced) if word not in _KEY_FILLERS]
     name = "".join(words)
+    if not name:  # as in `access.level`
+        return "".join(words_of(outer.rpartition(".")[2]))
     return name[2:] if name.startswith("is") and _means_private(name[2:]) else name
 
 
@@ -67,11 +93,11 @@ def says_private(key: str, value: str, *, is_header_key: bool) -> bool:
         if is_header_key:
             return _answer(value) not in _NO and not is_unset(_answer(value) or value)
         return _answer(value) in _YES or _restricts(value)
-    if name in _ALSO_SUBJECTS:
+    if name in _ALSO_SUBJECTS or _OPT_OUT_KEY.fullmatch(name):
         return _answer(value) in _YES
-    if name in _READER_KEYS:
-        return _answer(value) in _NO and (is_header_key or key.islower())
-    if name in _LEVEL_KEYS or name.removeprefix("security") in _LEVEL_KEYS:
+    if name in _READER_KEYS and _answer(value) in _NO | _REFUSALS:
+        return is_header_key or key.islower()
+    if _LEVEL_KEY.fullmatch(name):
         if name in ("privacy", "confidentiality", "sensitivity") and (
             _answer(value) in _YES or _answer(value) == "high"
         ):
@@ -89,6 +115,8 @@ def is_banner(line: str) -> bool:
     """Whether the line marks its page, as "Strictly confidential", "#private" or "Pay (confidential)" do."""
     if all(word.startswith("#") for word in line.split()):
         return any(_is_private_tag(tag) for tag in re.split("[#/]", line))
+    if _ORDER_NOT_TO_SHARE.fullmatch(folded(line)):
+        return True
     parts = [part for part in _BANNER_BREAK.split(line) if words_of(part)]
     for part in parts[:1] + parts[-1:] if len(parts) < 4 else parts[:1]:
         words = [word for word in words_of(part) if word not in _BANNER_FILLERS]
@@ -123,4 +151,7 @@ def _names_a_level(text: str) -> bool:
 
 def _is_private_tag(tag: str) -> bool:
     words = [word for word in words_of(tag) if word not in _BANNER_FILLERS]
-    return bool(words) and all(map(_means_private, words))
+    return bool(words) and (
+        all(map(_means_private, words))
+        or (words[-1] == "confidential" and "non" not in words and "not" not in words)
+    )

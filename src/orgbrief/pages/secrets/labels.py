@@ -8,12 +8,13 @@ from orgbrief.pages.secrets.values import is_password, is_token, looks_random
 
 _PASSWORD = r"pass(?:word|wd|phrase|code|ord|wort)|(?<![a-z])(?:pass|pwd)|_pw|kennwort|パスワード|密码"
 _TOKEN = (
-    r"secret|credentials?|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth"
+    r"secret|credentials?|salt|session.?id|recovery code|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth"
     r"|(?<=[?&;-])(?:sig|signature|code)"
 )
 _SEPARATOR = (
-    r"""["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|\n[ \t]*value:|>)"""
+    r"""(?!: *\n)["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|\n[ \t]*value:|>)"""
     r"""\*{0,2}[ \t]*"""
+    r"""|["'], *(?=["'])|\((?=["'])|:? *\n(?: +|: )(?=\S+ *(?:\n|\Z))| [-–—] """
     r"|(?: for [\w .-]{1,40}?)? (?:is|er|ist):? \**|[ \t]+"
 )
 _VALUE = (
@@ -27,7 +28,20 @@ _LABELLED = re.compile(
 )
 _LABEL_STARTS = (
     *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码"),
-    *("secret", "credential", "token", "key", "_pat", "auth", "sig=", "signature=", "code="),
+    *(
+        "secret",
+        "credential",
+        "token",
+        "key",
+        "_pat",
+        "auth",
+        "sig=",
+        "signature=",
+        "code=",
+        "salt",
+        "session",
+        "recovery",
+    ),
 )
 # Most keys and some tokens are no secret, so the word before them decides.
 _BEFORE_A_SECRET_KEY = re.compile(
@@ -54,6 +68,8 @@ _PHRASES = {
     "sshpass ": (rf"-p ?{_WORD}", is_password),
     " login ": (rf"{_OPTIONS}-p {_WORD}", is_password),
     "redis-cli ": (rf"{_OPTIONS}-a {_WORD}", is_password),
+    "convertto-securestring ": (r"""(?:-String )?["']([^"'\n]+)""", is_password),
+    "jdbc:oracle:": (r"\w+:\w+/([^\s@]+)@", is_password),
     "requirepass ": (_WORD, is_password),
     "identified ": (r"""(?i:(?:with \w+ )?by) ["']([^"'\n]+)""", is_password),
 }
@@ -95,8 +111,10 @@ def _secret_after(label: re.Match[str]) -> Span | None:
     if not _names_a_secret(label, before):
         return None
     if quoting == "bare":
+        if value.startswith("{") and is_token(inside := value[1:].partition("}")[0]):
+            return start + 1, start + 1 + len(inside)  # braces quote a value in a connection string
         value = _without_what_follows(value, before)
-        if "](" in value:
+        if "](" in value or value.endswith("[secret"):  # a link's words, or what is masked already
             return None
     if label["password"]:
         is_secret = is_password(value, may_be_code=quoting == "bare") and (
@@ -113,6 +131,10 @@ def _secret_after(label: re.Match[str]) -> Span | None:
     return start, rest.end() if rest else start + len(value)
 
 
+def _value(label: re.Match[str]) -> str:
+    return label["double"] or label["single"] or label["ticked"] or label["bare"]
+
+
 def _names_a_secret(label: re.Match[str], before: str) -> bool:
     name, separator = label[0].lower(), label["separator"]
     if label["password"] in ("pass", "Pass") and not before.endswith(("_", "-", ".", '"')):
@@ -120,7 +142,10 @@ def _names_a_secret(label: re.Match[str], before: str) -> bool:
     if _BEFORE_A_PLAIN_VALUE.search(before):
         return False
     if name.startswith("key"):
-        return bool(_BEFORE_A_SECRET_KEY.search(before))
+        is_long = re.fullmatch(r"(?=.*[A-Z])[A-Za-z0-9+/=]{32,}", _value(label))
+        return bool(
+            _BEFORE_A_SECRET_KEY.search(before) or (is_long and not before.lower().endswith("public "))
+        )
     return not label[0].startswith("token") or bool(_BEFORE_A_TOKEN.search(before))
 
 

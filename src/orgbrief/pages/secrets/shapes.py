@@ -30,6 +30,11 @@ _ISSUED_TOKENS = {
     "Telegram": rf"(?:bot)?\d{{8,10}}:AA{_WORD}{{30,}}",
     "Discord": rf"[MNO]{_ALNUM}{{23,25}}\.{_WORD}{{6}}\.{_WORD}{{27,}}",
     "Doppler and Airtable": rf"dp\.(?:pt|st|ct|sa)\.(?:{_WORD}|\.){{40,}}|pat{_ALNUM}{{14}}\.[0-9a-f]{{64}}",
+    "Meta and Mapbox": rf"EAA{_ALNUM}{{60,}}|sk\.eyJ{_WORD}{{20,}}+\.{_WORD}{{20,}}",
+    "Google's others": rf"1//0{_WORD}{{40,}}|AAAA{_WORD}{{7}}:APA91b{_WORD}{{100,}}",
+    "HubSpot": r"pat-(?:na|eu)\d-[0-9a-f-]{36}",
+    "a password's hash": r"\$(?:apr1|2[aby]|[156y])\$[\w./$]{25,}",
+    "a private key in base64": r"LS0tLS1CRUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)[A-Za-z0-9+/=]{40,}",
     "age": "AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "JSON web token": rf"(?<![_-])eyJ{_WORD}{{8,}}+\.{_WORD}{{8,}}+\.{_WORD}{{8,}}",
     "a prefix and a long tail": (
@@ -39,9 +44,9 @@ _ISSUED_TOKENS = {
     ),
 }
 _ISSUED_TOKEN = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(_ISSUED_TOKENS.values())})")
-# Most issuers follow one custom: a short name, an underscore, and a long random tail.
+# Most issuers follow one custom: a short name, a dash or underscore, and a long random tail.
 _CUSTOMARY_TOKEN = re.compile(
-    rf"(?<![\w/.-])(?!pk{_U})(?:[a-z][a-z0-9]{{1,11}}{_U}){{1,3}}({_ALNUM}{{32,}})(?![\w.-]*\.\w)"
+    rf"(?<![\w/.-])(?!pk{_U}|sha\d)(?:[a-z][a-z0-9]{{1,11}}(?:{_U}|-)){{1,3}}({_ALNUM}{{32,}}+){_WORD}*+(?!\.\w)"
 )
 _BLANKED_OUT = re.compile(r"[xX]{8}|(?i:your[_-])")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]{0,19}(?:[_-]+[A-Z]?[a-z]{1,19})*[_-]*")
@@ -70,7 +75,8 @@ _KEY_END = r"-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}"
 _PRIVATE_KEY = re.compile(
     r"----[- ]BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     rf"(?:{_KEY_GAP}*+{_KEY_FIELD})*+(?:{_KEY_GAP}*+{_KEY_TEXT}{{16,}}+)++"
-    rf"(?:(?s:(?:(?!----|\n\s*\n).){{0,8000}}+)\s*+{_KEY_END}|\n[ \t>]*+{_KEY_TEXT}++(?=[ \t]*(?:\n|\Z)))?"
+    rf"(?:(?:{_KEY_GAP}*+{_KEY_TEXT}++){{0,2}}{_KEY_GAP}*+{_KEY_END}|(?s:(?:(?!----|\n\s*\n).){{0,8000}}+)\s*+{_KEY_END}"
+    rf"|\n[ \t>]*+{_KEY_TEXT}++(?=[ \t]*(?:\n|\Z)))?"
 )
 _PUTTY_KEY = re.compile(rf"Private-Lines: \d+\s+({_KEY_TEXT}{{16,}}(?:\s+{_KEY_TEXT}++(?!-))*)")
 
