@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from orgbrief.pages.order import reading_order
-from orgbrief.pages.page import Card, Field, Finding
+from orgbrief.pages.page import Block, Card, Field, Finding
 from orgbrief.sources.listing import Listing
 
 SCHEMA = """
@@ -55,7 +55,10 @@ class Catalog:
         return Card._make(json.loads(row[0]))
 
     def fields(self, path: str) -> list[Field]:
-        return [*map(Field.from_json, self._body("fields", path) or ())]
+        return [
+            Field(heading, level, line, [*map(Block._make, blocks)], links)
+            for heading, level, line, blocks, links in self._body("fields", path) or ()
+        ]
 
     def header(self, path: str) -> dict[str, list[str]]:
         return self._body("header", path) or {}
@@ -66,7 +69,7 @@ class Catalog:
 
     def links(self, path: str) -> list[str]:
         """The page's link targets, as written."""
-        return [link for field in self.fields(path) for link in field.links]
+        return [link for *_, links in self._body("fields", path) or () for link in links]
 
     def linking_to(self, stems: Iterable[str]) -> set[str]:
         """The pages with a link, or a term bound by their notes, that may lead to a page with these stems."""
