@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pexpect
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from orgbrief.onboarding.profile import QUESTIONS
+from orgbrief.onboarding.profile import QUESTIONS, TITLES
 from orgbrief.onboarding.sections import answer_in, with_answer
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.parse import parse_page
@@ -101,7 +102,7 @@ def test_any_answer_round_trips_and_stays_text(answer, question):
     page = parse_page("page.md", text, Policy())
     assert not page.header
     assert [field.heading for field in page.fields[-2:]] == [question.heading, "After"]
-    assert len(page.fields) == 3 - (question.key == "free_context")
+    assert {field.heading for field in page.fields} == {TITLES[question.file], question.heading, "Mine"}
     assert [*filter(str.isalpha, page.fields[-2].prose)] == [*filter(str.isalpha, answer)]
 
 
@@ -172,3 +173,13 @@ def test_interview_loses_nothing_to_ctrl_c_and_resumes(cli, command, monkeypatch
     assert saved == {"name": "Acme", "products": "Anvils"}
     assert interview([], ("4/19", "Ten\r"), ("5/19", "\3")) == saved | {"teams": "Ten"}
     assert interview(["--all"], ("Acme", " Ltd\r"), ("2/19", "\3"))["name"] == "Acme Ltd"
+
+
+def test_saves_at_the_same_time_lose_no_answer(cli, command, tmp_path):
+    keys = [question.key for question in QUESTIONS[:8]]
+    for key in keys:
+        (tmp_path / key).write_text(json.dumps({key: f"About {key}"}))
+    saves = [subprocess.Popen([*command, "onboard", "--answers", tmp_path / key]) for key in keys]
+    assert [save.wait() for save in saves] == [0] * 8
+    stored = cli("onboard", "--template").json
+    assert [stored[key] for key in keys] == [f"About {key}" for key in keys]

@@ -81,8 +81,9 @@ def test_use_keeps_the_other_settings(cli, tmp_path, user_settings):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ('org = "/etc"', "org: only the user's"),
-        ("budgt = 1", "try budget"),
+        ('witheld_types = ["memo"]', "try withheld_types"),
+        ('exclude = ["hr"]', "may be meant to withhold"),
+        ('[[sources]]\npath = "docs"\nwithheld_types = ["memo"]', "move it to the top"),
         ('budget = "x"', "budget:"),
         ("=", "TOML"),
     ],

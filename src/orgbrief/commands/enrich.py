@@ -3,6 +3,7 @@
 They go in org/.orgbrief/, and make search find more. No page is edited, and no withheld page is sent.
 """
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -49,6 +50,13 @@ def run(options: Namespace) -> int:
             else:
                 print(preview_text(preview(walk)))
             return 0
+        for source in walk.passed_over:
+            if os.path.isdir(source.root):
+                _say(f"{source.name} gets no notes from here; run enrich in a clone that you can commit to")
+        if removed := walk.tidy():
+            _say(f"removed the notes of pages that are withheld or gone: {removed:,}")
+            if not (options.agent or options.next or options.answer):
+                return 0
         if options.next:
             print_json(drivers.hand_out(walk) or {"done": True, "schema_faults": closing.schema_faults(walk)})
             return 0
@@ -79,7 +87,7 @@ def _report(walk: Walk, outcome: drivers.Outcome, as_json: bool) -> None:
     open_terms = terms.counts(walk.notes, walk.withheld).open_findings
     left_out = len(walk.checkpoint.cursor.keys() - walk.notes.keys())
     for message in (*outcome.errors, *closing.schema_faults(walk)):
-        print(f"orgbrief: {message}", file=sys.stderr)
+        _say(message)
     if as_json:
         counts = {
             "sections_left": left,
@@ -99,9 +107,17 @@ def _report(walk: Walk, outcome: drivers.Outcome, as_json: bool) -> None:
     sentences = [
         f"Batches done: {outcome.batches}." if outcome.batches or outcome.errors else "Nothing to do.",
         f"{len(walk.notes):,} of {len(walk.cards):,} pages have notes.",
-        f"{left:,} sections are left; another run goes on from here." * bool(left),
-        f"The agent left out {left_out:,} pages; --retry asks again." * bool(left_out),
-        f"{walk.skipped_notes:,} notes for unknown headings were skipped." * bool(walk.skipped_notes),
-        f"Terms: {bound:,} linked, {open_terms:,} open." * bool(bound or open_terms),
     ]
-    print(" ".join(filter(None, sentences)))
+    if left:
+        sentences.append(f"{left:,} sections are left; another run goes on from here.")
+    if left_out:
+        sentences.append(f"The agent left out {left_out:,} pages; --retry asks again.")
+    if walk.skipped_notes:
+        sentences.append(f"{walk.skipped_notes:,} notes for unknown headings were skipped.")
+    if bound or open_terms:
+        sentences.append(f"Terms: {bound:,} linked, {open_terms:,} open.")
+    print(*sentences)
+
+
+def _say(message: str) -> None:
+    print(f"orgbrief: {message}", file=sys.stderr)

@@ -2,29 +2,31 @@
 
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
-from contextlib import suppress
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack, closing, suppress
+
+from filelock import Timeout
 
 from orgbrief.brief.cached import briefing
-from orgbrief.commands.common import add_json, opened, print_json
+from orgbrief.commands.background import add_background_options, open_for_job
+from orgbrief.commands.common import add_json, print_json
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.library.library import Library
-from orgbrief.runtime import paths
+from orgbrief.runtime.locks import lock_for
+from orgbrief.search.engine import Searcher
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--background", action="store_true", help=SUPPRESS)
+    add_background_options(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> None:
-    with opened(options) as library:
+    with closing(open_for_job(options, wait=not options.background)) as library:
         if options.background:
-            _in_background(library)
+            _in_background(library.key, options)
             return
         from orgbrief.commands.progress import progress_bar
         from orgbrief.search.embedding.model_files import ModelError
-        from orgbrief.search.engine import Searcher
 
         try:
             with progress_bar() as progress:
@@ -45,15 +47,14 @@ def run(options: Namespace) -> None:
         )
 
 
-def _in_background(library: Library) -> None:
+def _in_background(key: str, options: Namespace) -> None:
     if sys.platform != "win32":
         os.nice(19)
-    from filelock import FileLock, Timeout
-
-    from orgbrief.search.engine import Searcher
-
-    # One such process at a time, for all folders.
-    with suppress(Timeout), FileLock(os.path.join(paths.made_in_cache(), "indexing.lock"), timeout=0):
+    # One job works at a time, for all libraries, and each library has at most one more in the queue.
+    with suppress(Timeout), ExitStack() as held:
+        with lock_for(f"queue {key}", wait=False):
+            held.enter_context(lock_for("indexing"))
+        library = held.enter_context(closing(open_for_job(options)))  # as it is now, after the wait
         try:
             library.call(lambda view: Searcher(view).index(lambda *_: None))
         except Exception as error:

@@ -4,15 +4,18 @@ It is saved in the folder in use or, where there is none yet, in your own.
 """
 
 import os
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
 from orgbrief.commands.common import print_json
+from orgbrief.commands.place import add_place_options, team_folder
+from orgbrief.commands.source_report import displacement
 from orgbrief.errors import NoOrgError, OrgbriefError
 from orgbrief.library.library import Library, open_library
 from orgbrief.onboarding.files import ProfileFiles
 from orgbrief.onboarding.profile import QUESTIONS, read_answers
-from orgbrief.runtime import user_folders
+from orgbrief.runtime import packages, user_folders
 from orgbrief.runtime.background import own_command
 from orgbrief.runtime.user_input import read_input
 from orgbrief.settings.values import Settings, user_values
@@ -29,9 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     mode.add_argument("--questions", action="store_true", help="print the keys and their questions as JSON")
     mode.add_argument("--all", action="store_true", help="ask every question, also when resuming")
-    place = parser.add_mutually_exclusive_group()
-    place.add_argument("--team", action="store_true", help="use this repository's org/, for the whole team")
-    place.add_argument("--own", action="store_true", help="use your own folder, for all your projects")
+    add_place_options(parser, team="this repository's org/, for the whole team", own="your own folder")
 
 
 def run(options: Namespace) -> None:
@@ -52,8 +53,9 @@ def run(options: Namespace) -> None:
                 f"{'stdin' if options.answers == '-' else options.answers}: {error}"
             ) from None
         changed = files.save(answers)
-        print(f"Saved {len(changed)} answer{'s' * (len(changed) != 1)} in {library.root}.")
+        print(f"Saved {len(changed)} answer{'' if len(changed) == 1 else 's'} in {library.root}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
+        packages.require("interview")
         from orgbrief.onboarding.interview import interview
 
         print(f"The profile is saved in {library.root} (--team and --own choose the place).")
@@ -69,19 +71,14 @@ def run(options: Namespace) -> None:
 def _folder(options: Namespace) -> str:
     if options.org and (options.team or options.own):
         options.parser.error("--org names the folder, so leave out --team and --own")
-    places_to_look = first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
     if options.team:
-        [team] = [place for place in places_to_look if place.origin == first_folder.REPOSITORY]
-        if team.objection not in ("", first_folder.NO_PAGE):
-            raise OrgbriefError(f"{team.folder} would not be used: {team.objection}")
-        return team.folder
-    own_origins = (first_folder.CHOSEN, first_folder.OWN)
-    origins = own_origins if options.own else [place.origin for place in places_to_look]
-    for place in places_to_look:
-        if place.origin in origins and not place.objection:
+        return team_folder()
+    if not options.own:
+        for place in first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {})):
             if place.origin == first_folder.CHOSEN:
                 first_folder.must_exist(place)
-            return place.folder
+            if not place.objection:
+                return place.folder
     return user_folders.own_org_folder()
 
 
@@ -89,18 +86,23 @@ def _report(library: Library, files: ProfileFiles) -> None:
     answers = files.answers()
     begun = {question.file for question in QUESTIONS if answers[question.key]}
     lacking = [*dict.fromkeys(question.file for question in QUESTIONS if question.file not in begun)]
-    print(
-        f"{sum(map(bool, answers.values()))} of {len(answers)} questions are answered."
-        + f" Nothing yet in {', '.join(lacking)}." * bool(lacking)
-        + f" See the brief with `{own_command()} summary`."
-    )
-    warnings = files.unserved()
-    try:
-        if (used := open_library(None, os.getcwd()).root) != library.root:
-            warnings.append(f"in this project, {used} is used instead")
-    except NoOrgError:
-        warnings += [f"sessions will use it after `{own_command()} use {library.root}`"] * bool(begun)
-    except OrgbriefError as error:
-        warnings.append(str(error))
-    for warning in warnings:
+    sentences = [f"{sum(map(bool, answers.values()))} of {len(answers)} questions are answered."]
+    if lacking:
+        sentences.append(f"Nothing yet in {', '.join(lacking)}.")
+    print(*sentences, f"See the brief with `{own_command()} summary`.")
+    for warning in filter(None, [*files.unserved(), _whether_it_is_used(library.root) if begun else ""]):
         print(f"orgbrief: {warning}", file=sys.stderr)
+
+
+def _whether_it_is_used(folder: str) -> str:
+    """Empty if sessions here use the folder, and lose nothing by it."""
+    try:
+        in_use = open_library(None, os.getcwd())
+    except NoOrgError:
+        return f"sessions will use it after `{own_command()} use {shlex.quote(folder)}`"
+    except OrgbriefError as error:
+        return str(error)
+    if folder in {source.root for source in in_use.sources}:
+        return displacement(in_use)
+    both = f"{own_command()} add {shlex.quote(folder)} --own --name profile"
+    return f"in this project, {in_use.root} is used instead; to have both, run `{both}`"

@@ -1,4 +1,4 @@
-"""A progress bar on stderr for work that comes in stages."""
+"""Progress bars on stderr."""
 
 from __future__ import annotations
 
@@ -31,3 +31,14 @@ def progress_bar() -> Iterator[Progress]:
         yield show
     finally:
         close()
+
+
+@contextmanager
+def byte_counter(title: str) -> Iterator[Callable[[int], None]]:
+    """For a download of unknown size. Gives a function to call with the bytes so far."""
+    with tqdm(desc=title, unit="B", unit_scale=True, mininterval=0.5) as bar:
+
+        def show(received: int) -> None:
+            bar.update(received - bar.n)
+
+        yield show

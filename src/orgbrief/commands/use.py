@@ -1,13 +1,16 @@
 """Make a folder of Markdown your org/, in every project that has none of its own. Nothing is copied."""
 
 import os
+import shlex
 from argparse import ArgumentParser, Namespace
 
+from orgbrief.commands.source_report import counted, displacement
 from orgbrief.errors import OrgbriefError
-from orgbrief.library.library import open_library
+from orgbrief.library.library import Library, open_library
 from orgbrief.runtime import user_folders
+from orgbrief.runtime.background import own_command
 from orgbrief.settings.editing import edited, key_in
-from orgbrief.sources.listing import Listing
+from orgbrief.sources.repository import is_bare
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,11 +27,16 @@ def run(options: Namespace) -> None:
     folder = os.path.abspath(os.path.expanduser(options.path))
     if not os.path.isdir(folder):
         raise OrgbriefError(f"{folder} is not a folder")
-    count = len(Listing(folder).pages)
+    if is_bare(folder):
+        raise OrgbriefError(
+            f"{folder} is a bare git repository, which has no files to read; "
+            f"name it with `{own_command()} add {shlex.quote(folder)} --own`"
+        )
+    holds = Library(folder).call(lambda view: counted(view.listing))
     _store(folder)
-    print(f"Your org/ is now {folder} ({count:,} page{'s' * (count != 1)}).")
-    if (here := open_library(None, os.getcwd()).root) != os.path.realpath(folder):
-        print(f"In this project, {here} comes first.")
+    print(f"Your org/ is now {folder}: {holds}")
+    if (here := open_library(None, os.getcwd())).displaced:
+        print(f"In this project, {displacement(here)}.")
 
 
 def _store(folder: str | None) -> None:

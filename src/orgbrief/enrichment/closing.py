@@ -49,4 +49,4 @@ def accept_bindings(walk: Walk, doubts: list[Doubt], output: str) -> None:
 def schema_faults(walk: Walk) -> list[str]:
     """Of the files as they are now on the disk."""
     findings = walk.library.call(lambda view: view.catalog.findings())
-    return [f"{as_text(path)}: {message}" for path, kind, message in findings if kind == "notes"]
+    return [f"{as_text(found.path)}: {found.message}" for found in findings if found.kind == "notes"]

@@ -42,7 +42,9 @@ def merged(
 
 
 def _sections(page: PageNotes, assigned: Assignment) -> list[SectionNotes]:
-    exact = {*assigned.headings.values(), *[""] * (0 in assigned.headings)}
+    exact = set(assigned.headings.values())
+    if 0 in assigned.headings:
+        exact.add("")
     alike = {heading_key(heading): heading for heading in assigned.headings.values() if heading_key(heading)}
 
     def meant(heading: str) -> str | None:
@@ -52,7 +54,12 @@ def _sections(page: PageNotes, assigned: Assignment) -> list[SectionNotes]:
         return alike.get(heading_key("".join(field.heading for field in read_prose(f"# {heading}"))))
 
     return [
-        SectionNotes(heading=heading, asks=_lines(section.asks)[:_MOST_ASKS])
+        SectionNotes(
+            heading=heading,
+            asks=_lines(section.asks)[:_MOST_ASKS],
+            files=_lines(section.files)[:_MOST_ASKS],
+            commands=_lines(section.commands)[:_MOST_ASKS],
+        )
         for section in page.sections
         if (heading := meant(section.heading)) is not None
     ]
@@ -71,7 +78,10 @@ def _combined(
         hash=assigned.hash,
         # A page's opening says best what it is about.
         description=(description if 0 in assigned.headings else "") or earlier.description or description,
-        sections=[*earlier.sections, *(section for section in sections if section.asks)],
+        sections=[
+            *earlier.sections,
+            *(section for section in sections if section.asks or section.files or section.commands),
+        ],
         defines=_lines([*earlier.defines, *page.defines])[:_MOST_TERMS],
         uses=_lines([*earlier.uses, *page.uses])[:_MOST_TERMS],
         pending=[number for number in earlier.pending if number not in assigned.headings],

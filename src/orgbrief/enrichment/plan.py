@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from orgbrief.pages.page import Field
+from orgbrief.runtime import packages
 
 
 class Section(NamedTuple):
@@ -23,7 +24,7 @@ def units_of(path: str, fields: Sequence[Field], pending: Iterable[int], window:
     """The whole page where it fits a window; else each top-level section with its subsections."""
     sections = [Section(path, number) for number in sorted(pending)]
     if len(fields) <= window:
-        return [sections] * bool(sections)
+        return [sections] if sections else []
     starts = top_level_starts(fields)
     return [list(unit) for _, unit in groupby(sections, key=lambda section: starts[section.number])]
 
@@ -55,6 +56,7 @@ def batches_of(units: Iterable[Unit], window: int) -> list[Batch]:
 
 def layers_of(units: Sequence[Unit], references: References, window: int) -> list[list[Batch]]:
     """Each layer refers only to those before it and, through a cycle, to itself."""
+    packages.require("graph")
     import networkx
 
     unit_of = {section: number for number, unit in enumerate(units) for section in unit}

@@ -38,7 +38,7 @@ def preview_text(data: dict[str, Any]) -> str:
     lines = ["batch  layer  sections    bytes  pages"]
     for number, batch in enumerate(batches, 1):
         first, *others = batch["pages"] or ["-"]
-        pages = as_text(first) + f" and {len(others)} more" * bool(others)
+        pages = f"{as_text(first)} and {len(others)} more" if others else as_text(first)
         lines.append(f"{number:5}  {batch['layer']:5}  {batch['sections']:8}  {batch['bytes']:7,}  {pages}")
     sections, text_bytes = (sum(batch[key] for batch in batches) for key in ("sections", "bytes"))
     lines += [f"In all: {len(batches):,} batches, {sections:,} sections, {text_bytes:,} bytes.", ""]

@@ -1,18 +1,22 @@
 """One walk over a folder's pages. An agent command and the skill drive the same one."""
 
-from collections.abc import Sequence
+import os
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from orgbrief.enrichment import checkpoint, plan, protocol, references
 from orgbrief.enrichment.checkpoint import Assignment
 from orgbrief.enrichment.merge import merged
+from orgbrief.enrichment.notes_store import NotesStore
 from orgbrief.enrichment.plan import Batch, Unit
+from orgbrief.library.intake import OTHER_SCOPE
 from orgbrief.library.library import Library
-from orgbrief.library.notes import Notes, notes_file, write_notes
+from orgbrief.library.notes import Notes
+from orgbrief.library.notes_audit import takes_notes
 from orgbrief.library.view import View
-from orgbrief.pages.page import Card, Field, Page
+from orgbrief.pages.page import Page
 from orgbrief.runtime.digest import content_hash
+from orgbrief.sources.source import CORRECTIONS
 
 SECTIONS, LAYERS = "sections", "layers"
 _MOST_KNOWN_TERMS = 200
@@ -29,12 +33,7 @@ class Walk:
         self.library = library
         self.window = window
         self.checkpoint = checkpoint.load(library, mode)
-        self.cards: list[Card] = []
-        self.notes: dict[str, Notes] = {}
-        self.withheld: set[str] = set()
         self.skipped_notes = 0
-        self._hashes: dict[str, str] = {}
-        self._fields: dict[str, Sequence[Field]] = {}
         library.call(self._look)
 
     def units(self) -> list[Unit]:
@@ -76,7 +75,7 @@ class Walk:
         """Writes a batch's notes, and moves the cursor past the pages that the agent left out."""
         notes, skipped = merged(protocol.read_answer(output, protocol.NotesAnswer), assigned, self.notes)
         for path in notes:
-            notes_file(self.library.root, path)  # any refusal comes before the first write
+            self._store.check(path)  # any refusal comes before the first write
         self.store({path: page for path, page in notes.items() if self._hashes.get(path) == page.hash})
         self.skipped_notes += skipped
         if left_out := {path: part.hash for path, part in assigned.items() if path not in notes}:
@@ -86,15 +85,28 @@ class Walk:
     def store(self, notes: dict[str, Notes]) -> None:
         for path, page in notes.items():
             if page != self.notes.get(path):
-                write_notes(self.library.root, path, page)
+                self._store.write(path, page)
                 self.notes[path] = page
 
     def save(self) -> None:
         checkpoint.save(self.library, self.checkpoint)
 
+    def tidy(self) -> int:
+        """Removes the notes of pages that are withheld or gone, and returns how many."""
+        return self._store.tidy(self.notes)
+
     def _look(self, view: View) -> None:
-        catalog = view.catalog
-        self.cards, self._hashes, self.withheld = catalog.cards(), catalog.hashes(), set(catalog.withheld())
+        catalog, library = view.catalog, view.library
+        writable = [each for each in library.sources if takes_notes(each) and os.access(each.root, os.W_OK)]
+        self.passed_over = [
+            each for each in library.sources if each not in writable and each.kind != CORRECTIONS
+        ]
+        """The sources that get no notes from here."""
+        self.cards = [card for card in catalog.cards() if library.source_of(card.path) in writable]
+        # Terms that are bound to another scope's page hold for that scope's readers.
+        self.withheld = {path for path, reason in catalog.withheld().items() if reason == OTHER_SCOPE}
+        self._store = NotesStore(view)
+        self._hashes = catalog.hashes()
         self._fields = {card.path: catalog.fields(card.path) for card in self.cards}
         stored = ((card.path, catalog.notes(card.path)) for card in self.cards)
         self.notes = {path: Notes.model_validate(notes) for path, notes in stored if notes}

@@ -5,13 +5,14 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from orgbrief.pages.links import page_links
 from orgbrief.pages.order import reading_order
-from orgbrief.pages.page import Block, Card, Field, Finding
+from orgbrief.pages.page import Card, Field, Finding
 from orgbrief.sources.listing import Listing
 
 SCHEMA = """
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, signature TEXT, hash TEXT, version TEXT, card TEXT,
+    path TEXT PRIMARY KEY, signature TEXT, hash TEXT, earlier_hash TEXT, version TEXT, card TEXT,
     withheld TEXT, notice TEXT, findings TEXT
 ) WITHOUT ROWID;
 CREATE TABLE bodies (path TEXT PRIMARY KEY, header TEXT, notes TEXT, fields TEXT);
@@ -55,10 +56,7 @@ class Catalog:
         return Card._make(json.loads(row[0]))
 
     def fields(self, path: str) -> list[Field]:
-        return [
-            Field(heading, level, line, [*map(Block._make, blocks)], links)
-            for heading, level, line, blocks, links in self._body("fields", path) or ()
-        ]
+        return [*map(Field.from_json, self._body("fields", path) or ())]
 
     def header(self, path: str) -> dict[str, list[str]]:
         return self._body("header", path) or {}
@@ -69,7 +67,7 @@ class Catalog:
 
     def links(self, path: str) -> list[str]:
         """The page's link targets, as written."""
-        return [link for *_, links in self._body("fields", path) or () for link in links]
+        return page_links(self.fields(path), self.header(path))
 
     def linking_to(self, stems: Iterable[str]) -> set[str]:
         """The pages with a link, or a term bound by their notes, that may lead to a page with these stems."""
@@ -79,6 +77,17 @@ class Catalog:
     def notes(self, path: str) -> dict[str, Any]:
         """The page's current notes, in the shape of `notes.Notes`; empty if it has none."""
         return self._body("notes", path) or {}
+
+    def notes_files(self) -> dict[str, list[str] | None]:
+        """For each notes file, the visible pages whose text it is about; None if it is damaged."""
+        pages: dict[str, list[str]] = {}
+        for path, *hashes in self._database.execute(
+            "SELECT path, hash, earlier_hash FROM files WHERE card NOTNULL"
+        ):
+            for page_hash in set(hashes):
+                pages.setdefault(page_hash, []).append(path)
+        files = self._database.execute("SELECT path, hash FROM notes")
+        return {file: pages.get(about, []) if about else None for file, about in files}
 
     def asks(self, path: str) -> dict[str, list[str]]:
         """By heading, the questions that the notes say a section answers."""

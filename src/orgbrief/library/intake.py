@@ -7,11 +7,15 @@ from typing import Any, TypeVar
 from orgbrief.library.loader import Loader
 from orgbrief.library.reader import Unreadable
 from orgbrief.pages.card import described
-from orgbrief.pages.links import link_stems
-from orgbrief.pages.page import Finding, Page, Withheld
+from orgbrief.pages.earlier import quotes_removed_text
+from orgbrief.pages.links import link_stems, page_links
+from orgbrief.pages.page import EarlierText, Finding, Page, Withheld
 from orgbrief.runtime.database import as_json
 from orgbrief.runtime.digest import content_hash, digest, digest_of
-from orgbrief.sources.listing import NOTES_FOLDER, UNSETTLED, Listing, Signature
+from orgbrief.sources.listing import Listing
+from orgbrief.sources.walk import UNSETTLED, Signature, page_named_by
+
+OTHER_SCOPE = "it is for another scope"
 
 T = TypeVar("T")
 
@@ -22,8 +26,13 @@ class Intake:
         self._database = database
         self._listing = listing
         self._loader = loader
+        self.has_dropped_a_page = False
+        """Whether a page that was served is now withheld, ignored or gone."""
+        self.newly_withheld: list[str] = []
+        """The pages that were not known to be private or ignored before."""
 
     def take_pages(self, paths: Sequence[str]) -> None:
+        served_before, withheld_before = self._having("card", paths), self._having("withheld", paths)
         for table, column in (("files", "path"), ("bodies", "path"), ("link_stems", "source")):
             self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(paths))
         for path, signature, page in _read(paths, self._listing.pages, self._loader.pages):
@@ -35,6 +44,15 @@ class Intake:
             else:
                 row |= self._store_body(path, page)
             self._execute(f"INSERT INTO files ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            if isinstance(page, Withheld) and page.reason != OTHER_SCOPE and path not in withheld_before:
+                self.newly_withheld.append(path)
+        dropped = served_before - self._having("card", paths)
+        self.has_dropped_a_page |= bool(dropped)
+        self.newly_withheld += filter(self._listing.is_ignored, dropped)
+
+    def _having(self, column: str, paths: Sequence[str]) -> set[str]:
+        query = f"SELECT path FROM files WHERE {column} NOTNULL AND path IN (SELECT value FROM json_each(?))"
+        return {path for (path,) in self._execute(query, [as_json(paths)])}
 
     def take_notes(self, paths: Sequence[str]) -> None:
         """Keeps only which text each file is about, so a withheld page's notes are never stored."""
@@ -55,36 +73,43 @@ class Intake:
             )
         # The pages that they were or are about must be read again.
         self._execute(
-            "UPDATE files SET signature = '' WHERE hash IN (SELECT value FROM json_each(?))",
+            "WITH about AS (SELECT value FROM json_each(?)) "
+            "UPDATE files SET signature = '' WHERE hash IN about OR earlier_hash IN about",
             [as_json(hashes)],
         )
 
     def _store_body(self, path: str, page: Page) -> dict[str, str]:
         page_hash = content_hash(page.text)
-        notes = self._notes(path, page_hash)
+        notes = self._notes(path, page_hash, page.earlier)
         body = [*map(as_json, (page.header, notes, page.fields))]
         self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, *body])
-        targets = {link for field in page.fields for link in field.links}
+        targets = set(page_links(page.fields, page.header))
         targets.update(f"/{definer}" for definer in notes.get("bound", {}).values())
         stems = {stem for target in targets for stem in link_stems(path, target)}
         self._database.executemany("INSERT INTO link_stems VALUES (?, ?)", ((path, stem) for stem in stems))
         return {
             "hash": page_hash,
+            "earlier_hash": page.earlier.hash if page.earlier else page_hash,
             "version": digest_of(path, digest(page.text.encode()), body[1]),
             "card": as_json(described(page.card, notes.get("description", ""))),
             "findings": as_json(page.findings),
         }
 
-    def _notes(self, path: str, page_hash: str) -> dict[str, Any]:
+    def _notes(self, path: str, page_hash: str, earlier: EarlierText | None) -> dict[str, Any]:
         """The notes on this very text: the page's own file, else one from before it was renamed."""
-        query = "SELECT path FROM notes WHERE hash = ? ORDER BY path != ?, path LIMIT 1"
-        if row := self._execute(query, [page_hash, f"{NOTES_FOLDER}{path}.json"]).fetchone():
-            from orgbrief.library.notes import read_notes
+        hashes = page_hash, earlier.hash if earlier else page_hash
+        files = [file for (file,) in self._execute("SELECT path FROM notes WHERE hash IN (?, ?)", hashes)]
+        if not files:
+            return {}
+        from orgbrief.library.notes import read_notes
 
-            notes = read_notes(*self._loader.texts(row))
-            if not isinstance(notes, Unreadable) and notes.hash == page_hash:
-                return notes.model_dump()
-        return {}
+        file = min(files, key=lambda file: (page_named_by(file) != path, file))
+        notes = read_notes(*self._loader.texts([file]))
+        if isinstance(notes, Unreadable) or notes.hash not in hashes:
+            return {}
+        if earlier and notes.hash != page_hash:
+            notes = notes.without_lines(lambda line: quotes_removed_text(line, earlier))
+        return notes.as_served(file, page_hash).model_dump()
 
 
 def _read(

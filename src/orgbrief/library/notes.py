@@ -2,17 +2,18 @@
 
 import os
 import re
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterable
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from orgbrief.errors import OrgbriefError
 from orgbrief.library.reader import Unreadable
-from orgbrief.pages.secrets import mask_secrets
+from orgbrief.pages.cleaning import cleaned
 from orgbrief.runtime.files import is_inside, write_atomically
-from orgbrief.sources.listing import NOTES_FOLDER
+from orgbrief.sources.walk import NOTES_FOLDER
 
-Line = Annotated[str, AfterValidator(lambda text: " ".join(mask_secrets(text).split()))]
+Line = Annotated[str, AfterValidator(lambda text: " ".join(cleaned(text).split()))]
 
 
 class SectionNotes(BaseModel):
@@ -37,6 +38,39 @@ class Notes(BaseModel):
     pending: list[int] = []
     """For a page that is done in parts, the numbers of the sections that are still to do."""
 
+    def as_served(self, file: str, page_hash: str) -> Self:
+        """A file's paths start at the folder that has `.orgbrief/`, so they hold wherever it is mounted."""
+        home = file.partition(NOTES_FOLDER)[0]
+        bound = {term: path[1:] if path[:1] == "/" else home + path for term, path in self.bound.items()}
+        return self.model_copy(update={"hash": page_hash, "bound": bound})
+
+    def as_stored(self, file: str) -> Self:
+        home = file.partition(NOTES_FOLDER)[0]
+        bound = {
+            term: path[len(home) :] if path.startswith(home) else f"/{path}"
+            for term, path in self.bound.items()
+        }
+        return self.model_copy(update={"bound": bound})
+
+    def without_lines(self, is_unwanted: Callable[[str], bool]) -> Self:
+        def kept(lines: Iterable[str]) -> list[str]:
+            return [line for line in lines if not is_unwanted(line)]
+
+        sections = [
+            section.model_copy(update={"asks": kept(section.asks)})
+            for section in self.sections
+            if not is_unwanted(section.heading)
+        ]
+        return self.model_copy(
+            update={
+                "description": "".join(kept([self.description])),
+                "sections": sections,
+                "defines": kept(self.defines),
+                "uses": kept(self.uses),
+                "bound": {term: self.bound[term] for term in kept(self.bound)},
+            }
+        )
+
 
 def read_notes(text: str | Unreadable) -> Notes | Unreadable:
     if isinstance(text, Unreadable):
@@ -51,6 +85,7 @@ def read_notes(text: str | Unreadable) -> Notes | Unreadable:
 
 
 def notes_file(root: str, page: str) -> str:
+    """`root` is the folder that holds `.orgbrief/`, and `page` is given from there."""
     path = os.path.join(root, f"{NOTES_FOLDER}{page}.json")
     if os.path.islink(path) or not is_inside(path, root):
         raise OrgbriefError(f"{path} is a link or lies behind one; notes are written only inside {root}")

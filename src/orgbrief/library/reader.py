@@ -1,6 +1,5 @@
 """Reads files without hanging on one that stalls, as a cloud drive's placeholder can."""
 
-import os
 import threading
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,8 +15,7 @@ class Unreadable(NamedTuple):
 
 
 class Reader:
-    def __init__(self, root: str) -> None:
-        self._root = root
+    def __init__(self) -> None:
         self._patience = 1.0
 
     def read(self, paths: Sequence[str]) -> list[str | Unreadable]:
@@ -47,7 +45,7 @@ class Reader:
 
     def _one(self, path: str) -> str | Unreadable:
         try:
-            return read_text(os.path.join(self._root, path), limits.PAGE_BYTES)
+            return read_text(path, limits.PAGE_BYTES)
         except NotTextError as error:
             return Unreadable(error.cause)
         except OSError as error:

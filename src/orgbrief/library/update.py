@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from orgbrief.errors import BusyError
 from orgbrief.runtime.database import writing
 from orgbrief.runtime.digest import digest_of
-from orgbrief.sources.listing import Listing, Signature
+from orgbrief.sources.listing import Listing
+from orgbrief.sources.walk import Signature
 
 if TYPE_CHECKING:
+    from orgbrief.library.intake import Intake
     from orgbrief.library.library import Library
 
 # Others wait while one process writes, so it commits often.
@@ -24,11 +26,24 @@ def update_catalog(
 ) -> None:
     if database.execute("SELECT listing FROM state").fetchone()[0] == listing.digest:
         return
+    from orgbrief.library import purging
     from orgbrief.library.intake import Intake
     from orgbrief.library.loader import Loader
 
-    deadline = None if patience is None else time.monotonic() + patience
-    intake = Intake(database, listing, Loader(library.root, library.settings))
+    purging.record_sources(library)
+    intake = Intake(database, listing, Loader(library.sources, library.settings))
+    try:
+        _take_in_turns(database, listing, intake, None if patience is None else time.monotonic() + patience)
+    finally:
+        if intake.has_dropped_a_page:
+            purging.purge_own_cache(library, database)
+        if intake.newly_withheld:
+            purging.purge_other_caches(library, intake.newly_withheld)
+
+
+def _take_in_turns(
+    database: sqlite3.Connection, listing: Listing, intake: Intake, deadline: float | None
+) -> None:
     tables = (("notes", listing.notes, intake.take_notes), ("files", listing.pages, intake.take_pages))
     taken: set[str] = set()
     while True:
@@ -48,7 +63,8 @@ def update_catalog(
             in_step = not left and not any(_differing(database, *table[:2]) for table in tables)
             versions = database.execute("SELECT group_concat(version) FROM files").fetchone()
             database.execute(
-                "UPDATE state SET listing = ?, revision = ?", [listing.digest * in_step, digest_of(*versions)]
+                "UPDATE state SET listing = ?, revision = ?",
+                [listing.digest if in_step else "", digest_of(*versions)],
             )
         if not left:
             return

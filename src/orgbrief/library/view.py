@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
+    from orgbrief.errors import Problem
     from orgbrief.library.catalog import Catalog
     from orgbrief.library.library import Library
 
@@ -31,7 +32,7 @@ class View:
     def listing(self) -> Listing:
         """Which files there are. It opens no page and no database."""
         if not self._listing:
-            self._listing = Listing(self.library.root)
+            self._listing = Listing(self.library.sources, self.settings)
         return self._listing
 
     @property
@@ -47,6 +48,10 @@ class View:
             database.execute("BEGIN")  # from here on, what other processes write is not seen
             self._catalog = Catalog(database, self.listing)
         return self._catalog
+
+    def problems(self) -> list[Problem]:
+        """Sources that are missing, untrusted or out of date, and settings that were passed over."""
+        return [*self.library.problems, *self.listing.problems]
 
     def database(self, name: str, schema: str, *, shared: bool = False) -> sqlite3.Connection:
         """A connection, in autocommit, to this library's cache or to one `shared` by all libraries."""

@@ -6,31 +6,36 @@ import os
 from orgbrief import limits
 from orgbrief.errors import OrgbriefError
 from orgbrief.library.library import Library
+from orgbrief.library.reader import Unreadable
 from orgbrief.onboarding.profile import QUESTIONS, TITLES
 from orgbrief.onboarding.sections import answer_in, with_answer
-from orgbrief.pages.frontmatter import read_header
-from orgbrief.pages.gate import Policy, why_withheld
+from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.secrets import mask_secrets
 from orgbrief.runtime.files import is_inside, read_optional_text, write_atomically
-from orgbrief.sources.ignore import Ignored
+from orgbrief.runtime.locks import editing
 
 
 class ProfileFiles:
     def __init__(self, library: Library) -> None:
-        self._library = library
+        self._library = Library(library.root, library.settings)
         present = sorted(os.listdir(library.root)) if os.path.isdir(library.root) else []
         spelled = {name.casefold(): name for name in present}
         self._paths = {file: os.path.join(library.root, spelled.get(file, file)) for file in TITLES}
 
     def answers(self) -> dict[str, str]:
         """An assistant reads these, so they pass the gate and the mask like any page."""
-        texts = {file: "" if self._why_withheld(file) else mask_secrets(self._text(file)) for file in TITLES}
+        served = {file: page.text for file, page in self._loaded().items() if isinstance(page, Page)}
         return {
-            question.key: mask_secrets(answer_in(texts[question.file], question)) for question in QUESTIONS
+            question.key: mask_secrets(answer_in(served.get(question.file, ""), question))
+            for question in QUESTIONS
         }
 
     def save(self, answers: dict[str, str]) -> list[str]:
         """Writes the answers that differ, and returns their keys. A refusal comes before any write."""
+        with editing(self._library.root):
+            return self._save(answers)
+
+    def _save(self, answers: dict[str, str]) -> list[str]:
         current = self.answers()
         changed = [
             asked for asked in QUESTIONS if answers.get(asked.key, current[asked.key]) != current[asked.key]
@@ -55,21 +60,19 @@ class ProfileFiles:
 
     def unserved(self) -> list[str]:
         """For each file whose answers will not reach the brief, why."""
-        linked_out = "it links out of the folder"
-        return [
-            f"{path} is not in the brief: {reason}"
+        reasons = {
+            file: page.reason for file, page in self._loaded().items() if isinstance(page, Withheld)
+        } | {
+            file: "it links out of the folder"
             for file, path in self._paths.items()
-            if os.path.exists(path)
-            and (reason := self._why_withheld(file) or linked_out * (not is_inside(path, self._library.root)))
-        ]
+            if os.path.exists(path) and not is_inside(path, self._library.root)
+        }
+        return [f"{self._paths[file]} is not in the brief: {reason}" for file, reason in reasons.items()]
 
-    def _why_withheld(self, file: str) -> str:
-        if (ignored := Ignored(self._library.root)).rules and ignored(file):
-            return "it is ignored"
-        return why_withheld(
-            read_header(self._text(file)),
-            Policy(self._library.settings.withheld_types, self._library.settings.scopes),
-        )
+    def _loaded(self) -> dict[str, Page | Withheld | Unreadable]:
+        """The files that have any text."""
+        names = {file: os.path.basename(path) for file, path in self._paths.items() if self._text(file)}
+        return dict(zip(names, self._library.load([*names.values()]), strict=True))
 
     def _text(self, file: str) -> str:
         path = self._paths[file]
@@ -91,4 +94,4 @@ class ProfileFiles:
         data = (text.replace("\n", "\r\n") if b"\r\n" in old else text).encode()
         if len(data) > limits.PAGE_BYTES:
             raise OrgbriefError(f"{self._paths[file]} would pass the limit of {limits.PAGE_BYTES:,} bytes")
-        return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + data
+        return codecs.BOM_UTF8 + data if old.startswith(codecs.BOM_UTF8) else data

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import stat
+import sys
 import time
 from contextlib import suppress
 
 from orgbrief.runtime import paths
 
-_DAYS_KEPT = {"trace": 14, "sessions": 30, "memos": 30, "orgs": 30}
+_DAYS_KEPT = {"trace": 14, "sessions": 30, "memos": 30, "orgs": 30, "sources": 30, "code": 30}
 
 
 def prune_cache() -> None:
@@ -15,6 +17,15 @@ def prune_cache() -> None:
         oldest = time.time() - days * 24 * 3600
         with suppress(OSError):
             for entry in os.scandir(os.path.join(paths.cache_folder(), folder)):
-                # SQLite makes and removes its journal beside a database, which dates the folder's last use.
+                # A journal or a record is made anew in each folder that is in use, which dates the folder.
                 if entry.name != "shared" and entry.stat().st_mtime < oldest:
-                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
+                    (remove_folder if entry.is_dir() else os.unlink)(entry.path)
+
+
+def remove_folder(folder: str) -> None:
+    if sys.platform == "win32":  # it deletes no read-only file, and git makes its objects so
+        for above, _, names in os.walk(folder):
+            for name in names:
+                with suppress(OSError):
+                    os.chmod(os.path.join(above, name), stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -10,8 +10,12 @@ def user_settings_file() -> str:
     return os.path.join(_user_folders()[0], "settings.toml")
 
 
+def data_folder() -> str:
+    return _user_folders()[1]
+
+
 def own_org_folder() -> str:
-    return os.path.join(_user_folders()[1], "org")
+    return os.path.join(data_folder(), "org")
 
 
 def _user_folders() -> tuple[str, str]:

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 from orgbrief import limits
+from orgbrief.pages.order import FORMATS_ON_REQUEST
 from orgbrief.settings.addresses import parse_address
 
-ON_REQUEST = ("html", "docx", "pdf", "txt")
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _REF = re.compile(r"(?!.*(?:\.\.|@\{))\w[^\s~^:?*\[\\]{0,200}")
 
@@ -29,8 +29,8 @@ def _listed(value: object) -> object:
 
 def _format_name(name: str) -> str:
     name = name.strip().casefold().lstrip(".")
-    if name not in ON_REQUEST:
-        raise ValueError(f"use any of {', '.join(ON_REQUEST)}")
+    if name not in FORMATS_ON_REQUEST:
+        raise ValueError(f"use any of {', '.join(FORMATS_ON_REQUEST)}")
     return name
 
 
@@ -125,16 +125,16 @@ class TeamSettings(Table):
     @field_validator("language")
     @classmethod
     def _has_a_stemmer(cls, language: str) -> str:
-        import Stemmer
+        import snowballstemmer
 
-        if language.casefold() not in Stemmer.algorithms():
-            raise ValueError(f"use one of {', '.join(Stemmer.algorithms())}")
+        if language.casefold() not in snowballstemmer.algorithms():
+            raise ValueError(f"use one of {', '.join(snowballstemmer.algorithms())}")
         return language.casefold()
 
 
 class UserSettings(TeamSettings):
     keep_searches: bool | None = None
-    model: bool | None = None
+    model: Annotated[bool | str, Field(union_mode="left_to_right")] | None = None
     org: str | None = None
     repository_folders: bool | None = None
 

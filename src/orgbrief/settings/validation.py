@@ -36,7 +36,7 @@ def validated(path: str, text: str, *, is_team: bool) -> dict[str, Any]:
     if len(values.get("sources", ())) > limits.SOURCE_COUNT:
         del values["sources"][limits.SOURCE_COUNT :]
         problems.append((f"only the first {limits.SOURCE_COUNT} sources are used", "Name fewer."))
-    return values | {"problems": problems}
+    return values | {"problems": problems, "names_sources": bool(table.get("sources"))}
 
 
 def validated_source(entry: dict[str, Any]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Settings:
         merged = team | user
         self.org: str = user.get("org", "")
         self.repository_folders: bool = user.get("repository_folders", True)
-        self.model: bool = user.get("model", True)
+        self.model: bool | str = user.get("model", True)
         self.keep_searches: bool = user.get("keep_searches", False)
         self.passages: bool = merged.get("passages", True)
         self.step_rules: bool = merged.get("step_rules", True)

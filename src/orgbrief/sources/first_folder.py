@@ -1,18 +1,23 @@
-"""Which folder of pages a session uses."""
+"""Which folder of pages comes first in a session."""
 
 import os
 
 from orgbrief.errors import OrgbriefError
+from orgbrief.pages.order import DOCUMENT_SUFFIXES, page_suffixes
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.files import is_inside
-from orgbrief.settings.values import Settings
+from orgbrief.settings.values import Settings, team_values
+from orgbrief.sources.corrections import TEAM_FOLDER
 from orgbrief.sources.listing import holds_a_page
+from orgbrief.sources.repository import empty_submodules, is_home, repository_root
 
 GIVEN = "given with --org or ORGBRIEF_ORG"
 REPOSITORY = "this repository's org/"
 CHOSEN = "chosen with `use`"
 OWN = "your own folder"
 NO_PAGE = "it holds no page"
+EMPTY_SUBMODULE = "it is an empty submodule; run `git submodule update --init`"
+ONLY_UNREAD = "it holds only documents that are not read; see the `formats` setting"
 
 
 class Candidate:
@@ -34,7 +39,7 @@ def candidates(given: str | None, project: str | None, settings: Settings) -> li
     if settings.org:
         found.append(Candidate(CHOSEN, os.path.expanduser(settings.org)))
     own = user_folders.own_org_folder()
-    return [*found, Candidate(OWN, own, "" if holds_a_page(own) else NO_PAGE)]
+    return [*found, Candidate(OWN, own, _lack_in(own, settings))]
 
 
 def must_exist(candidate: Candidate) -> None:
@@ -51,30 +56,30 @@ def working_project() -> str | None:
     return None if in_plugin else os.getcwd()
 
 
-def repository_root(project: str) -> str:
-    """The checkout that `project` is in, or `project` itself where there is none."""
-    folder = project = os.path.abspath(project)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        folder, child = os.path.split(folder)
-        if not child:
-            return project
-    # A home folder under version control is not the repository of every project in it.
-    return project if _is_home(folder) else folder
-
-
 def _in_repository(project: str, settings: Settings) -> Candidate:
     root = repository_root(project)
     folder = os.path.join(root, "org")
     if not settings.repository_folders:
         objection = "repository_folders is off"
-    elif _is_home(root):
+    elif is_home(root):
         objection = "~/org is used only when chosen"
     elif os.path.islink(folder) and not is_inside(folder, root):
         objection = "it links out of the repository"
     else:
-        objection = "" if holds_a_page(folder) else NO_PAGE
+        objection = _lack_in(folder, settings)
     return Candidate(REPOSITORY, folder, objection)
 
 
-def _is_home(folder: str) -> bool:
-    return os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
+def _lack_in(folder: str, settings: Settings) -> str:
+    """Corrections alone do not count, or the first one would displace the handbook that it corrects."""
+    if not os.path.isdir(folder):
+        return NO_PAGE
+    if holds_a_page(folder, besides=TEAM_FOLDER):
+        return ""
+    team = team_values(folder)
+    suffixes = page_suffixes((*settings.formats, *team.get("formats", ())))
+    if team.get("names_sources") or holds_a_page(folder, suffixes, besides=TEAM_FOLDER):
+        return ""
+    if any(is_inside(empty, folder) for empty in empty_submodules(repository_root(folder))):
+        return EMPTY_SUBMODULE
+    return ONLY_UNREAD if holds_a_page(folder, DOCUMENT_SUFFIXES, besides=TEAM_FOLDER) else NO_PAGE

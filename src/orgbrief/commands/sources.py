@@ -1,0 +1,100 @@
+"""Show the sources in order of precedence, with what is wrong with any. Or remove one."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from contextlib import closing, suppress
+from typing import Any
+
+from orgbrief.commands.common import add_json, print_json
+from orgbrief.commands.sync import prune
+from orgbrief.errors import OrgbriefError
+from orgbrief.library.library import open_library
+from orgbrief.library.purging import purge_source
+from orgbrief.library.view import View
+from orgbrief.quoting import as_text
+from orgbrief.runtime import user_folders
+from orgbrief.settings.editing import remove_source
+from orgbrief.settings.values import TEAM_FILE, Settings, user_values
+from orgbrief.sources import first_folder
+from orgbrief.sources.copies import Copy
+from orgbrief.sources.diagnosis import freshness_problems
+from orgbrief.sources.source import PATH
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--remove", metavar="NAME", help="stop using this source, and delete its copy")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--team", action="store_true", help="remove it from the team's settings")
+    place.add_argument("--own", action="store_true", help="remove it from your own settings")
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    if options.remove:
+        _remove(options)
+        return
+    prune()
+    with closing(open_library(options.org, os.getcwd())) as library:
+        data = library.call(_described)
+    if options.json:
+        print_json(data)
+        return
+    for source in data["sources"]:
+        print(_line(source))
+    for problem in data["problems"]:
+        print(problem)
+
+
+def _described(view: View) -> dict[str, Any]:
+    library = view.library
+    counts = Counter(library.source_of(path) for path in view.catalog.versions())
+    waiting = {remote.name: remote for remote in library.remotes}
+    rows: list[dict[str, Any]] = []
+    for source in library.sources:
+        if os.path.isdir(source.root):
+            row = {"name": source.name, "kind": source.kind, "prefix": source.prefix, "pages": counts[source]}
+            rows.append(row | {"from": source.address or source.root, "state": "served"})
+        if source.commit:
+            remote = waiting.pop(source.name)
+            rows[-1] |= {"ref": remote.ref, "commit": source.commit, "refreshed": Copy(remote.copy_name).day}
+    for remote in waiting.values():
+        state = "not served" if remote.is_trusted else "waiting for trust"
+        rows.append(
+            {"name": remote.name, "kind": "git", "prefix": f"{remote.name}/", "pages": 0}
+            | {"from": remote.address, "state": state}
+        )
+    problems = [*view.problems(), *freshness_problems(library.sources, library.remotes, library.project)]
+    return {"sources": rows, "problems": [*map(str, problems)]}
+
+
+def _line(source: dict[str, Any]) -> str:
+    line = f"{as_text(source['name'])} ({source['kind']}): {as_text(source['from'])}"
+    if source["state"] != "served":
+        return f"{line}; {source['state']}"
+    if "commit" in source:
+        line += f" at {source['commit'][:7]}, refreshed {source['refreshed']}"
+    pages = "1 page" if source["pages"] == 1 else f"{source['pages']:,} pages"
+    return f"{line}; {pages} under {as_text(source['prefix'])}" if source["prefix"] else f"{line}; {pages}"
+
+
+def _remove(options: Namespace) -> None:
+    places = first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
+    # A folder chosen with `use` is often a shared clone, which is not this command's to change.
+    folders = [place.folder for place in places if place.origin != first_folder.CHOSEN]
+    files = [] if options.own else [(os.path.join(folder, TEAM_FILE), True) for folder in folders]
+    files += [] if options.team else [(user_folders.user_settings_file(), False)]
+    folder_sources = []
+    with suppress(OrgbriefError):  # it can be removed whatever is wrong with it
+        sources = open_library(options.org, os.getcwd()).sources
+        folder_sources = [
+            source for source in sources if source.kind == PATH and source.name == options.remove
+        ]
+    for path, is_team in files:
+        if remove_source(path, options.remove, is_team=is_team):
+            prune()
+            for source in folder_sources:
+                purge_source(source.identity)
+            print(f"Removed {options.remove} from {path}.")
+            return
+    raise OrgbriefError(f"no source named {options.remove!r} is in your settings or this repository's")

@@ -1,0 +1,49 @@
+"""Which notes files no longer belong to a page that is served."""
+
+from typing import NamedTuple
+
+from orgbrief.library.intake import OTHER_SCOPE
+from orgbrief.library.view import View
+from orgbrief.sources.source import CORRECTIONS, GIT, Source
+from orgbrief.sources.walk import page_named_by
+
+
+class NotesAudit(NamedTuple):
+    outlived: dict[str, str]
+    """Files that still describe a page that is withheld or gone, each with the reason."""
+    renamed: dict[str, list[str]]
+    """Files under a name that no served page has, each with the served pages that have their text."""
+    stale: list[str]
+    """Pages that have changed since their notes were written."""
+
+
+def audit_notes(view: View) -> NotesAudit:
+    """Of the sources where the user can commit."""
+    audit, listing = NotesAudit({}, {}, []), view.listing
+    if not listing.notes:
+        return audit
+    served, withheld = view.catalog.versions(), view.catalog.withheld()
+    for file, described in sorted(view.catalog.notes_files().items()):
+        if not takes_notes(view.library.source_of(file)):
+            continue
+        page = page_named_by(file)
+        if page in served:
+            if described is not None and page not in described and not view.catalog.notes(page):
+                audit.stale.append(page)
+        elif page in withheld:
+            if withheld[page] != OTHER_SCOPE:  # a scope keeps no secret, and others need those notes
+                audit.outlived[file] = "its page is withheld"
+        elif listing.is_ignored(page):
+            audit.outlived[file] = "its page is ignored"
+        elif page in listing.pages or page in listing.unread or page.startswith(tuple(listing.skipped)):
+            continue  # the page is there, and may be read again
+        elif described:
+            audit.renamed[file] = described
+        else:
+            audit.outlived[file] = "its page is gone"
+    return audit
+
+
+def takes_notes(source: Source) -> bool:
+    """A git source's copy is replaced at each refresh, and the user's corrections are in no repository."""
+    return source.kind not in (GIT, CORRECTIONS)

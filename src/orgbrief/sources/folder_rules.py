@@ -1,0 +1,57 @@
+"""What holds in a folder of a source: its ignore and settings files, and those of each folder above it."""
+
+from __future__ import annotations
+
+import os
+
+from orgbrief.settings.values import TEAM_FILE, Settings, scopes_of, team_values
+from orgbrief.sources.ignore import IgnoreFiles
+from orgbrief.sources.source import GIT, IGNORE_FILE, Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+RULE_FILES = frozenset({TEAM_FILE, IGNORE_FILE, ".gitignore", ".git"})
+
+
+class FolderRules:
+    def __init__(
+        self,
+        withheld_types: tuple[str, ...],
+        scopes: tuple[str, ...],
+        formats: tuple[str, ...],
+        ignore_files: IgnoreFiles,
+    ) -> None:
+        self.withheld_types = withheld_types
+        self.scopes = scopes
+        self.formats = formats
+        self.ignore_files = ignore_files
+
+    def entering(self, source: Source, folder: str, names: Container[str]) -> FolderRules:
+        """The rules inside `folder`, which is given from the source's top and holds `names`."""
+        team = team_values(os.path.join(source.top, folder)) if TEAM_FILE in names else {}
+        return FolderRules(
+            tuple(sorted({*self.withheld_types, *team.get("withheld_types", ())} - {""})),
+            self.scopes or scopes_of(",".join(team.get("scope", ()))),
+            tuple(sorted({*self.formats, *team.get("formats", ())})),
+            # A git source's copy holds only what was committed.
+            self.ignore_files.entering(source.top, folder, names, with_gits=source.kind != GIT),
+        )
+
+
+def root_from_top(source: Source) -> str:
+    """Such as "docs/adr/", or empty where the source is a whole checkout."""
+    return os.path.join(source.root, "")[len(os.path.join(source.top, "")) :].replace(os.sep, "/")
+
+
+def rules_in(source: Source, folder: str, settings: Settings) -> FolderRules:
+    """For one folder, which is given from the source's root and ends in "/" unless it is empty."""
+    rules = FolderRules(
+        settings.withheld_types, settings.scopes, settings.formats + source.formats, IgnoreFiles()
+    )
+    path = root_from_top(source) + folder
+    for above in ("", *(path[: end + 1] for end, mark in enumerate(path) if mark == "/")):
+        names = {name for name in RULE_FILES if os.path.lexists(os.path.join(source.top, above, name))}
+        rules = rules.entering(source, above, names)
+    return rules
