@@ -102,7 +102,7 @@ def test_any_answer_round_trips_and_stays_text(answer, question):
     page = parse_page("page.md", text, Policy())
     assert not page.header
     assert [field.heading for field in page.fields[-2:]] == [question.heading, "After"]
-    assert {field.heading for field in page.fields} == {TITLES[question.file], question.heading, "Mine"}
+    assert {field.heading for field in page.fields} == {TITLES[question.file], question.heading, "After"}
     assert [*filter(str.isalpha, page.fields[-2].prose)] == [*filter(str.isalpha, answer)]
 
 
