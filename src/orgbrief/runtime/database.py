@@ -11,6 +11,7 @@ from orgbrief.errors import BusyError
 from orgbrief.runtime import paths
 from orgbrief.runtime.digest import digest_of
 
+_IN_MEMORY = ":memory:"
 _STUCK_SECONDS = 2.0
 _UNUSABLE = (
     "SQLITE_BUSY",
@@ -40,7 +41,7 @@ class Databases:
             path = self._path(f"{name}-{digest_of(schema)[:8]}.sqlite", shared)
             if path:
                 self._files[path] = shared
-            self._connections[name] = _connect(path or ":memory:", schema)
+            self._connections[name] = _connect(path or _IN_MEMORY, schema)
         return self._connections[name]
 
     def recover(self, error: Exception, failures: int) -> bool:
@@ -92,17 +93,28 @@ def _connect(path: str, schema: str) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=0.1, isolation_level=None, check_same_thread=False)
     try:
         if not _patiently(database, "PRAGMA user_version").fetchone()[0]:
-            _patiently(database, "PRAGMA journal_mode = WAL")
-            with writing(database):
-                if not database.execute("PRAGMA user_version").fetchone()[0]:
-                    for statement in (*schema.split(";"), "PRAGMA user_version = 1"):
-                        database.execute(statement)
+            _create(database, path, schema)
         # Text that has turned private must not linger in freed space.
         database.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        if _patiently(database, "PRAGMA journal_mode").fetchone()[0] != "wal":
+            # Without a write-ahead log, readers and the writer take turns.
+            database.execute(f"PRAGMA busy_timeout = {_STUCK_SECONDS * 1000:.0f}")
     except BaseException:
         database.close()
         raise
     return database
+
+
+def _create(database: sqlite3.Connection, path: str, schema: str) -> None:
+    from orgbrief.runtime.file_system import may_be_shared
+
+    # A write-ahead log needs memory that all its users share, which a network drive cannot give.
+    if path != _IN_MEMORY and not may_be_shared(os.path.dirname(path)):
+        _patiently(database, "PRAGMA journal_mode = WAL")
+    with writing(database):
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            for statement in (*schema.split(";"), "PRAGMA user_version = 1"):
+                database.execute(statement)
 
 
 def _patiently(database: sqlite3.Connection, statement: str, deadline: float | None = None) -> sqlite3.Cursor:

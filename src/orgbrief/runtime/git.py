@@ -15,6 +15,9 @@ _SAFE_SETTINGS = (
     "core.fsmonitor=false",
     "gc.auto=0",
     "maintenance.auto=false",
+    # If we are killed, these still end a fetch whose remote hangs.
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=120",
 )
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",

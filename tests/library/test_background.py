@@ -1,0 +1,27 @@
+"""Slow work happens in the background, for every library that asks."""
+
+import subprocess
+import time
+from pathlib import Path
+
+from orgbrief.library.library import open_library
+from orgbrief.runtime import paths
+from orgbrief.runtime.locks import is_locked, lock_for
+
+
+def test_second_folder_is_indexed_after_the_first(write, project, command, user_settings):
+    user_settings("model = false")
+    write({"page.md": "The kayak is red."})
+    queue = f"queue {open_library(None, str(project)).key}"
+
+    def is_indexed():
+        return any(Path(paths.cache_folder()).glob("orgs/*/search-*.sqlite"))
+
+    with lock_for("indexing"):  # as another folder's job would
+        job = subprocess.Popen([*command, "index", "--background"])
+        time.sleep(1)
+        while not is_locked(queue):
+            assert job.poll() is None
+            time.sleep(0.5)
+        assert not is_indexed()
+    assert job.wait() == 0 and is_indexed()
