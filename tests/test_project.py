@@ -36,7 +36,7 @@ LAYERS = [
     "context",
     "hosts",
     "bakeoff",
-    "server doctor",
+    "server doctor usage",
     "commands",
     "__main__",
 ]

@@ -1,7 +1,9 @@
 """One walk over a folder's pages. An agent command and the skill drive the same one."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from orgbrief.enrichment import checkpoint, plan, protocol, references
@@ -9,11 +11,11 @@ from orgbrief.enrichment.checkpoint import Assignment
 from orgbrief.enrichment.merge import merged
 from orgbrief.enrichment.notes_store import NotesStore
 from orgbrief.enrichment.plan import Batch, Unit
-from orgbrief.library.intake import OTHER_SCOPE
 from orgbrief.library.library import Library
 from orgbrief.library.notes import Notes
 from orgbrief.library.notes_audit import takes_notes
 from orgbrief.library.view import View
+from orgbrief.pages.gate import OTHER_SCOPE
 from orgbrief.pages.page import Page
 from orgbrief.runtime.digest import content_hash
 from orgbrief.sources.source import CORRECTIONS
@@ -27,6 +29,14 @@ class Task(NamedTuple):
     assigned: dict[str, Assignment]
 
 
+class _Sections(NamedTuple):
+    """A page as the agent is sent it. One that is not served has no hash and no texts."""
+
+    file_status: object
+    hash: str = ""
+    texts: Sequence[str] = ()
+
+
 class Walk:
     def __init__(self, library: Library, mode: str | None, window: int) -> None:
         """With no `mode`, that of the walk under way."""
@@ -34,6 +44,7 @@ class Walk:
         self.window = window
         self.checkpoint = checkpoint.load(library, mode)
         self.skipped_notes = 0
+        self._open: dict[str, _Sections] = {}
         library.call(self._look)
 
     def units(self) -> list[Unit]:
@@ -62,13 +73,14 @@ class Walk:
         for path, number in batch:
             numbers.setdefault(path, []).append(number)
         texts, assigned = {}, {}
-        for path, page in zip(numbers, self.library.load([*numbers]), strict=True):
-            if isinstance(page, Page) and content_hash(page.text) == self._hashes[path]:
-                headings = {n: page.fields[n].heading for n in numbers[path] if n < len(page.fields)}
-                assigned[path] = Assignment(
-                    hash=self._hashes[path], headings=headings, section_count=len(page.fields)
-                )
-                texts[path] = _text_of(page, sorted(headings))
+        # A long page spans many batches, and is parsed again only if its file has changed meanwhile.
+        self._open = {path: self._sections_of(path) for path in numbers}
+        for path, page in self._open.items():
+            if page.hash == self._hashes[path]:
+                present = sorted(number for number in numbers[path] if number < len(page.texts))
+                headings = {number: self._fields[path][number].heading for number in present}
+                assigned[path] = Assignment(hash=page.hash, headings=headings, section_count=len(page.texts))
+                texts[path] = "\n".join(page.texts[number] for number in present)
         return Task(protocol.notes_task(texts, self._known_terms(batch)), assigned)
 
     def accept(self, output: str, assigned: dict[str, Assignment]) -> None:
@@ -111,6 +123,22 @@ class Walk:
         stored = ((card.path, catalog.notes(card.path)) for card in self.cards)
         self.notes = {path: Notes.model_validate(notes) for path, notes in stored if notes}
 
+    def _sections_of(self, path: str) -> _Sections:
+        try:
+            status = os.stat(self.library.file_of(path))
+        except OSError:
+            return _Sections(None)
+        file_status = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if path in self._open and self._open[path].file_status == file_status:
+            return self._open[path]
+        (page,) = self.library.load([path])
+        if not isinstance(page, Page):
+            return _Sections(file_status)
+        lines = page.text.split("\n")
+        starts = [0, *(field.line - 1 for field in page.fields[1:]), len(lines)]
+        texts = ["\n".join(lines[start:end]) for start, end in pairwise(starts)]
+        return _Sections(file_status, content_hash(page.text), texts[: len(page.fields)])
+
     def _known_terms(self, batch: Batch) -> list[str]:
         if self.checkpoint.mode != LAYERS:
             return []
@@ -118,9 +146,3 @@ class Walk:
         return sorted({term for path in pages & self.notes.keys() for term in self.notes[path].defines})[
             :_MOST_KNOWN_TERMS
         ]
-
-
-def _text_of(page: Page, numbers: list[int]) -> str:
-    lines = page.text.split("\n")
-    starts = [0, *(field.line - 1 for field in page.fields[1:]), len(lines)]
-    return "\n".join(line for number in numbers for line in lines[starts[number] : starts[number + 1]])

@@ -8,14 +8,13 @@ from orgbrief.library.loader import Loader
 from orgbrief.library.reader import Unreadable
 from orgbrief.pages.card import described
 from orgbrief.pages.earlier import quotes_removed_text
+from orgbrief.pages.gate import OTHER_SCOPE
 from orgbrief.pages.links import link_stems, page_links
 from orgbrief.pages.page import EarlierText, Finding, Page, Withheld
 from orgbrief.runtime.database import as_json
 from orgbrief.runtime.digest import content_hash, digest, digest_of
 from orgbrief.sources.listing import Listing
 from orgbrief.sources.walk import UNSETTLED, Signature, page_named_by
-
-OTHER_SCOPE = "it is for another scope"
 
 T = TypeVar("T")
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from orgbrief.library.intake import OTHER_SCOPE
 from orgbrief.library.view import View
+from orgbrief.pages.gate import OTHER_SCOPE
 from orgbrief.sources.source import CORRECTIONS, GIT, Source
 from orgbrief.sources.walk import page_named_by
 

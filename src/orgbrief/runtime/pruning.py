@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from orgbrief.runtime import paths
 
-_DAYS_KEPT = {"trace": 14, "sessions": 30, "memos": 30, "orgs": 30, "sources": 30, "code": 30}
+_DAYS_KEPT = {"trace": 14, "searches": 14, "sessions": 30, "memos": 30, "orgs": 30, "sources": 30, "code": 30}
 
 
 def prune_cache() -> None:
