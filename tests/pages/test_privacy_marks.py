@@ -144,6 +144,7 @@ OPEN_TOPS = [
     "# Headers\n\nOne way\n\\---\nprivate: true",
     "A header looks like this:\n\n---\nprivate: true\n---",
     "# Levels\n\n| Level | Readers |\n|-|-|\n| Public | anyone |\n| Confidential | staff only |",
+    "# 設定\n\n次のように書きます：\n\n```\nprivate: true\n```",
     "# Subnets\n\nPrivate: 10.0.0.0/8\nPublic: none",
     "# Lease\n\nThe first paragraph is prose.\n\nprivate: true\n\nCONFIDENTIAL",
 ]

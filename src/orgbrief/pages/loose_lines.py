@@ -1,0 +1,132 @@
+"""Tells what kind each line is, without knowing the page's markup or trusting it to be well formed."""
+
+import html
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+from unicodedata import normalize
+
+from orgbrief.pages.spelling import as_seen
+
+
+class Kind(Enum):
+    COMMENT = auto()
+    FENCE = auto()
+    """Only punctuation: `---`, or whatever an editor made of it."""
+    CODE_FENCE = auto()
+    ROW = auto()
+    HEADING = auto()
+    TEXT = auto()
+
+
+class Line(NamedTuple):
+    kind: Kind
+    written: str
+    words: str
+    """Without the markup around them. Of a code fence, its language."""
+
+    @property
+    def is_list_item(self) -> bool:
+        return bool(_LIST_ITEM.match(self.written.lstrip()))
+
+    @property
+    def cells(self) -> list[str]:
+        return [_words(cell) for cell in self.written.strip().strip("|").split("|")]
+
+
+_COMMENT_ENDS = {
+    "<!--": r"--+!?>|[–—]>",
+    "<!–": r"--+>|[–—]>",
+    "<!—": r"--+>|[–—]>",
+    "/*": r"\*/",
+    "{/*": r"\*/",
+    "{{/*": r"\*/",
+    "{#": r"#\}",
+    "<%": r"%>",
+    "%%": r"%%",
+    "////": r"////",
+    "{% comment": r"endcomment",
+    "{%- comment": r"endcomment",
+    "{::comment": r"\{:/",
+    "<style": r"</style",
+    "<script": r"</script",
+}
+_LINE_COMMENT = re.compile(r"\[[^\]]*\]: *(?:#|<>)|//+|\.\. |%+ |;+ ")
+_FENCE = re.compile(r"(?:[^\w\s]|[_ ])+(?:ya?ml|toml|json|js)?", re.IGNORECASE)
+_CODE_FENCE = re.compile(r"(?:`{3,}|~{3,})[ {.]*([\w-]*)[^`]*")
+_HEADING = re.compile(r"(?:#{1,6}|={1,6}) |<h[1-6]\b")
+_FLAG = re.compile(r":[\w-]+:")
+_LIST_ITEM = re.compile(r"[-*+•] ")
+_META_TAG = re.compile(r"<meta\b[^<>]*>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(name|property|content) ?= ?("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"</?[A-Za-z][^<>]*>|!\[[^\[\]]*\]|(?<=\])\([^()]*\)|\[![A-Za-z]+\]|[*\\`\"“”„‘’]|(?<!\w)'|'(?!\w)"
+    r"|(?<!\w)_+|(?<!_)_++(?!\w)"
+    r"|^(?:export +)?(?:const|let|var) |^\{%-? *(?:assign|set|comment)\b|^(?:!!!|:::) ?\w+"
+)
+_DECORATION = re.compile(r"\A(?:[^\w#]|#(?!\w))++")
+_FIRST_KEY = re.compile(r"(\w[\w.?-]*+(?: \w[\w.?-]*+){0,2}) *+(?::++(?!//)|=>?)")
+_LATER_KEY = re.compile(r"(?<![^\s,;{\[(|])(\w[\w.-]*+) *+(?::++(?!//)|=)")
+_LONGEST_LINE = 4000
+
+
+def loose_lines(text: str) -> Iterator[Line]:
+    """The lines that say anything, read no further than the caller asks."""
+    comment_end = ""
+    for found in re.finditer(r".+", text):
+        written = normalize("NFKC", as_seen(html.unescape(found[0][:_LONGEST_LINE]))).rstrip()
+        rest = written.lstrip().lstrip("\\")
+        if not comment_end and (opener := next(filter(rest.startswith, _COMMENT_ENDS), "")):
+            comment_end, rest = _COMMENT_ENDS[opener], rest[len(opener) :]
+        if comment_end:
+            parts = re.split(comment_end, rest, maxsplit=1)
+            if len(parts) > 1:
+                comment_end = ""
+            yield from (Line(Kind.COMMENT, part, _words(part)) for part in parts)
+        elif written:
+            yield from _meta_tags(written)
+            yield _line(written)
+
+
+def pairs_in(line: str) -> list[tuple[str, str]]:
+    """The keys and values on a line that starts with a key. An editor may have joined several lines."""
+    first = _FIRST_KEY.match(line)
+    if not first:
+        return []
+    is_typed_header = not line[0].isupper()
+    later = [
+        key
+        for key in _LATER_KEY.finditer(line, first.end())
+        if is_typed_header or line[: key.start()].endswith((", ", "; ", "| ", "· ", "  ", "(", "["))
+    ]
+    ends = [*(key.start() for key in later), len(line)]
+    return [(key[1], line[key.end() : end].strip()) for key, end in zip([first, *later], ends, strict=True)]
+
+
+def _words(line: str) -> str:
+    """The line's words, without the markup around them."""
+    words = _MARKUP.sub("", line.strip().replace("</td>", ": ", 1).replace("</th>", ": ", 1))
+    return _DECORATION.sub("", words).strip()
+
+
+def _line(written: str) -> Line:
+    stripped = written.strip()
+    if one_line_comment := _LINE_COMMENT.match(stripped):
+        return Line(Kind.COMMENT, written, _words(stripped[one_line_comment.end() :]))
+    if stripped.startswith("|"):
+        return Line(Kind.ROW, written, _words(stripped))
+    if code_fence := _CODE_FENCE.fullmatch(stripped):
+        return Line(Kind.CODE_FENCE, written, code_fence[1].lower())
+    if _FENCE.fullmatch(stripped):
+        return Line(Kind.FENCE, written, "")
+    if _FLAG.fullmatch(stripped):  # AsciiDoc sets an attribute by naming it
+        return Line(Kind.TEXT, written, f"{stripped[1:]} true")
+    return Line(Kind.HEADING if _HEADING.match(written) else Kind.TEXT, written, _words(stripped))
+
+
+def _meta_tags(written: str) -> Iterator[Line]:
+    for tag in _META_TAG.findall(written):
+        attributes = {name.lower(): value.strip("\"'") for name, value in _ATTRIBUTE.findall(tag)}
+        name = attributes.get("name") or attributes.get("property", "")
+        yield Line(Kind.COMMENT, tag, f"{name.rpartition(':')[2]}: {attributes.get('content', '')}")
