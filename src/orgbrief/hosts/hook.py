@@ -14,6 +14,11 @@ BRIEF_IS_OWED = "brief_is_owed"
 DELEGATE = "delegate"
 
 
+def trace_origin(org: str | None, project: str | None) -> dict[str, object]:
+    """What lets `usage` tell which handbook a traced path belongs to."""
+    return {"project": project, "org": org or os.environ.get("ORGBRIEF_ORG") or None}
+
+
 class Hook:
     def __init__(self, event: str, host: Host, org: str | None) -> None:
         self.event = event
@@ -35,6 +40,7 @@ class Hook:
         trace.record(self.host.session, outcome, self.event, host=self.host.name, **details)
 
     def traced(self, reply: Reply, **details: object) -> Reply:
+        details |= trace_origin(self.org, self.project)
         if text := reply.context or reply.hold:
             if reply.paths:
                 details["paths"] = reply.paths

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
 
 from orgbrief import limits
 from orgbrief.context.workspace import Workspace
@@ -80,7 +81,10 @@ class Search(Tool):
     query: str
     # The search checks these, so that every caller gets the same hint.
     filters: Annotated[Any, WithJsonSchema(_FILTERS_SCHEMA)] = None
-    budget: Annotated[int, Field(ge=200, le=60_000, description="Bytes")] = limits.PASSAGES_BYTES
+    # None stands for the `passage_budget` setting.
+    budget: Annotated[
+        Annotated[int, Field(ge=200, le=60_000)] | SkipJsonSchema[None], Field(description="Bytes")
+    ] = None
 
 
 class Relations(Tool):
