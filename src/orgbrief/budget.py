@@ -3,9 +3,11 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
+Span = tuple[int, int]
+"""From one character of a text up to, but not including, another."""
 
 MARK = "…"
 SHORTEST_CUT = 60
@@ -15,6 +17,11 @@ _WORD = re.compile(r"\s*(?:[^\s\u2e80-\U0010ffff]{1,60}|\S)")
 
 def size(text: str) -> int:
     return len(text.encode())
+
+
+def size_of_lines(lines: Iterable[str]) -> int:
+    """With a line break after each."""
+    return sum(size(line) + 1 for line in lines)
 
 
 def counted(count: int, noun: str) -> str:
@@ -55,16 +62,42 @@ def take_while_room(items: Iterable[T], cost: Callable[[T], int], room: int) -> 
     return taken
 
 
-def least_size(text: str, characters: int = SHORTEST_CUT) -> int:
+class Claim(Generic[T]):
+    """A part that takes from `least` to `most` bytes. `fill(share)` makes it, in at most `share`."""
+
+    def __init__(self, least: int, most: int, fill: Callable[[int], T]) -> None:
+        self.least, self.most, self.fill = least, most, fill
+
+
+def spend_fairly(claims: Sequence[Claim[T]], room: int, cost: Callable[[T], int]) -> list[T]:
+    """Each claim filled with its max-min fair share of `room`, which must hold their least sizes."""
+    reserved = sum(claim.least for claim in claims)
+    filled: dict[Claim[T], T] = {}
+    # The modest go first, so that what they leave passes to the others.
+    for claim in sorted(claims, key=lambda claim: claim.most):
+        reserved -= claim.least
+        equal_share = room // (len(claims) - len(filled))
+        filled[claim] = claim.fill(max(claim.least, min(equal_share, room - reserved)))
+        room -= cost(filled[claim])
+    return [filled[claim] for claim in claims]
+
+
+def least_size(text: str, characters: int = SHORTEST_CUT, unbroken: Sequence[Span] = ()) -> int:
     """The bytes that `text` takes when it is cut as short as is allowed."""
-    return next(_cuts(text, characters))[0]
+    return next(_cuts(text, characters, unbroken))[0]
 
 
-def share_fairly(texts: Sequence[str], room: int) -> list[str]:
-    """The texts in `room` bytes, which must hold their least sizes. The shortest always grows next."""
+def share_fairly(texts: Sequence[str], room: int, unbroken: Sequence[Sequence[Span]] = ()) -> list[str]:
+    """The texts in `room` bytes, which must hold their least sizes. The shortest always grows next.
+
+    `unbroken` gives, for each text, the spans in which no cut may fall.
+    """
     if sum(map(size, texts)) <= room:
         return list(texts)
-    cuts = [_cuts(text, SHORTEST_CUT) for text in texts]
+    cuts = [
+        _cuts(text, SHORTEST_CUT, spans)
+        for text, spans in zip(texts, unbroken or [()] * len(texts), strict=True)
+    ]
     chosen = [next(options) for options in cuts]
     room -= sum(used for used, _ in chosen)
     growing = [(used, number) for number, (used, _) in enumerate(chosen)]
@@ -81,13 +114,16 @@ def share_fairly(texts: Sequence[str], room: int) -> list[str]:
     ]
 
 
-def _cuts(text: str, characters: int) -> Iterator[tuple[int, int]]:
+def _cuts(text: str, characters: int, unbroken: Sequence[Span]) -> Iterator[tuple[int, int]]:
     """Each way to give `text`, from shortest to whole, as (bytes with the mark, characters kept)."""
     whole, used, mark = size(text), 0, size(MARK)
+    spans_ahead, earliest = sorted(unbroken, reverse=True), characters
     for word in _WORD.finditer(text):
         used += size(word[0])
         if used + mark >= whole:
             break
-        if word.end() >= characters:
+        while spans_ahead and spans_ahead[-1][0] < word.end():
+            earliest = max(earliest, spans_ahead.pop()[1])
+        if word.end() >= earliest:
             yield used + mark, word.end()
     yield whole, len(text)

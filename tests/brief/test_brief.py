@@ -8,8 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orgbrief.brief.compose import compose, missing_from_profile
+from orgbrief.brief.compose import compose
+from orgbrief.brief.contents import SourceInBrief
+from orgbrief.brief.profile import missing_from_profile
 from orgbrief.budget import share_fairly
+from orgbrief.corrections.correction import Correction, Target
 from orgbrief.errors import OrgbriefError
 from orgbrief.pages.order import reading_order
 
@@ -34,6 +37,30 @@ def folders(draw):
     return files
 
 
+@st.composite
+def libraries(draw):
+    """Up to three sources, with all that can stand around their pages."""
+    chance = random.Random(draw(st.integers(0, 10**6)))
+    prefixes = chance.sample(["", "docs/adr/", "handbook/"], chance.randint(1, 3))
+    files = {prefix + path: text for prefix in prefixes for path, text in draw(folders()).items()}
+    pages = sorted(files)
+    corrections = [
+        Correction(f"my-corrections/{n}.md", 1, "2030-01-01", prose(chance.choice([30, 1400]), n), "", target)
+        for n, target in enumerate([None, *map(Target, chance.sample(pages, min(len(pages), 5)))])
+        if chance.random() < 0.3
+    ]
+    files |= {correction.path: correction.text for correction in corrections}
+    return contents_of(files)._replace(
+        sources=[SourceInBrief(prefix, prose(chance.choice([9, 300]), 0), "0" * 40) for prefix in prefixes],
+        problems=[prose(400, n) for n in range(chance.choice([0, 1, 9]))],
+        notices=[prose(100, n) for n in range(chance.choice([0, 9]))],
+        required=chance.sample(pages, min(len(pages), chance.choice([0, 1, 12]))),
+        corrections=corrections,
+        unread={f"kind{n}": 10_000 for n in range(chance.choice([0, 20]))},
+        skipped=chance.choice([0, 1000]),
+    )
+
+
 budgets = st.integers(1500, 10_000)
 
 
@@ -53,6 +80,30 @@ def test_only_the_five_files_make_the_profile_complete():
 @given(folders(), budgets)
 def test_final_bytes_are_within_the_budget(files, budget):
     assert len(compose(contents_of(files), budget).text.encode()) <= budget
+
+
+@given(libraries(), st.sampled_from([1500, 1600, 2500, 9000]))
+def test_with_everything_at_once_the_budget_is_kept_and_every_page_is_accounted_for(contents, budget):
+    brief = compose(contents, budget)
+    assert len(brief.text.encode()) == sum(brief.spent.values()) <= budget
+    assert brief.text.splitlines()[-1].startswith(f"Left out: {len(contents.cards) - len(brief.named)} of")
+    assert 0 <= brief.fields_left_out <= sum(card.field_count for card in contents.cards)
+    for path in set(contents.required) - set(brief.required_not_whole):
+        assert f"## Required: {path}" in brief.text
+        assert not any(value.is_cut for value in brief.values if value.path == path)
+    assert bool(brief.required_not_whole) == ("Required, but too long" in brief.text)
+    assert bool(contents.problems) == ("Source problem: " in brief.text)
+    assert bool(contents.corrections) == ("## Corrections" in brief.text)
+
+
+@given(libraries(), budgets)
+def test_breadth_comes_first_across_sources_too(contents, budget):
+    brief = compose(contents._replace(required=(), corrections=()), budget)
+    given_fields = Counter(value.path for value in brief.values)
+    pages = [card for card in contents.cards if "page-" in card.path]
+    most = max((given_fields[card.path] for card in pages), default=0)
+    assert all(given_fields[card.path] >= min(most - 1, card.field_count) for card in pages)
+    assert not most or all(card.path in brief.named for card in pages)
 
 
 def test_every_budget_is_kept_when_many_folders_have_a_line_for_each_page():
@@ -143,10 +194,15 @@ def test_free_context_is_dropped_last():
     assert not set(CANONICAL) <= brief.named
 
 
+def test_a_folder_of_one_page_keeps_its_name_beside_a_huge_top_folder():
+    text = compose(contents_of({f"page-{n}.md": "" for n in range(3000)} | {"legal/privacy.md": ""})).text
+    assert re.search(r"page-\d+,legal/privacy,\+\d+", text)
+
+
 def test_small_folder_keeps_its_names_while_a_huge_one_is_counted():
     text = compose(contents_of(HANDBOOK | generated(3000, folders=1, fields=1))).text
-    assert "people/: leave, travel" in text
-    assert re.search(r"area-0/: page-0, .*\+\d+ more", text)
+    assert "people/: leave,travel" in text
+    assert re.search(r"area-0/: page-0,.*\+\d+\n", text)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from orgbrief.brief.compose import Contents, compose
+from orgbrief.brief.compose import compose
+from orgbrief.brief.contents import Contents
 from orgbrief.budget import size
 from orgbrief.quoting import as_text
 
@@ -21,6 +22,7 @@ def explanation(contents: Contents, budget: int) -> dict[str, Any]:
     return {
         "text": brief.text,
         "source": contents.source,
+        "sources": [source._asdict() for source in contents.sources],
         "budget": budget,
         "bytes": size(brief.text),
         "rung": brief.rung,
@@ -35,6 +37,7 @@ def explanation(contents: Contents, budget: int) -> dict[str, Any]:
             if value.is_cut
         ],
         "not_named": [card.path for card in contents.cards if card.path not in brief.named],
+        "required_not_whole": list(brief.required_not_whole),
     }
 
 
@@ -52,8 +55,9 @@ def explanation_text(data: dict[str, Any]) -> str:
         for row in data["cut"]
     ]
     lines = [f"The brief from {data['source']}: {coverage(data)}.", "", "Bytes spent:"]
-    lines += [f"{spent:6,}  {part}" for part, spent in data["spent"].items()]
+    lines += [f"{spent:6,}  {part}" for part, spent in data["spent"].items() if spent]
     for title, rows in (
+        ("Required, but too long", [f"  {as_text(path)}" for path in data["required_not_whole"]]),
         ("Cut, to bytes", cut),
         ("Not named", [f"  {as_text(path)}" for path in data["not_named"]]),
     ):

@@ -1,13 +1,14 @@
-"""The lower rungs of the ladder: page names by folder, and counts where the names do not fit."""
+"""How the brief names pages. From any name, with its folder's line, the path can be told."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from orgbrief.budget import clip, counted, size, take_while_room
-from orgbrief.pages.order import without_suffix
+from orgbrief.budget import clip
+from orgbrief.pages.order import is_index, without_suffix
 from orgbrief.pages.page import Card
+from orgbrief.pages.short_paths import short_paths
 from orgbrief.quoting import as_text
 
 _TITLE_BYTES = 100
@@ -16,30 +17,63 @@ _WORD = re.compile(r"[^\W_]+")
 
 class Name(NamedTuple):
     path: str
-    text: str
-
-
-class FolderLine(NamedTuple):
     folder: str
-    names: Sequence[Name]
-    counted: int = 0
-    """Pages in or below the folder that no line names or counts."""
+    """The folder on whose line it stands. It ends in "/", or is empty."""
+    stem: str
+    """The rest of the path, as it is written."""
+    marks: str = ""
+    title: str = ""
 
     @property
     def text(self) -> str:
-        parts = [name.text for name in self.names]
-        if self.counted:
-            parts.append(f"+{self.counted} more" if parts else f"({counted(self.counted, 'page')})")
-        return f"{as_text(self.folder or '.')}/: {', '.join(parts)}".rstrip()
-
-    @property
-    def cost(self) -> int:
-        return size(self.text) + 1
+        title = f" ({clip(self.title, _TITLE_BYTES)})" if self.title else ""
+        return self.stem + title + self.marks
 
 
-def page_name(path: str, marks: str, title: str = "") -> Name:
-    name = as_text(path.rpartition("/")[2].removesuffix(".md"))
-    return Name(path, name + (f" ({clip(title, _TITLE_BYTES)})" if title else "") + marks)
+class Naming:
+    """Leaves out of each path the commonest suffix, and an export's ids."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._without_ids = short_paths(paths)
+        self._paths = [self._without_ids.get(path, path) for path in paths]
+        suffixes = Counter(path.removeprefix(without_suffix(path)) for path in paths)
+        self._suffix = max(sorted(suffixes), key=suffixes.__getitem__, default=".md")
+        self._namesakes = Counter(without_suffix(path).casefold() for path in self._paths)
+        self._namesakes.update(path.casefold() for path in self._paths)
+        self._indexes = Counter(_folder_of(path) for path in self._paths if is_index(path))
+
+    def heading(self, is_nested: bool) -> str:
+        ids = "; org_read needs no export id" if self._without_ids else ""
+        if not is_nested:
+            return f"## Pages (path = folder/name, plus {self._suffix}{ids})"
+        return (
+            f"## Pages (path = folders/name, plus {self._suffix}{ids}; folders nest by indent; "
+            '"." or "name/" = that folder\'s index page; +N = N more pages)'
+        )
+
+    def plain(self, path: str, marks: str) -> Name:
+        folder, stem = self._split(path)
+        return Name(path, folder, as_text(stem), marks)
+
+    def compact(self, names: Sequence[Name], top: str) -> list[Name]:
+        """An index page goes by its folder's name, and a folder with one page moves to its parent's line."""
+        counts = Counter(folder for name in names for folder in _lineage(name.folder))
+        compact = []
+        for name in names:
+            folder, stem = self._split(name.path)
+            if is_index(name.path) and self._indexes[folder] == 1:
+                stem = ""
+            home = next(above for above in _lineage(folder) if counts[above] > 1 or len(above) <= len(top))
+            stem = folder.removeprefix(home) + stem
+            compact.append(name._replace(folder=home, stem=_between_commas(stem or ".")))
+        return compact
+
+    def _split(self, path: str) -> tuple[str, str]:
+        path = self._without_ids.get(path, path)
+        folder = _folder_of(path)
+        if self._namesakes[without_suffix(path).casefold()] == 1:
+            path = path.removesuffix(self._suffix)
+        return folder, path.removeprefix(folder)
 
 
 def title_worth(card: Card) -> float:
@@ -52,70 +86,18 @@ def title_worth(card: Card) -> float:
     return sum(map(len, untold)) / sum(map(len, untold | name)) if untold else 0
 
 
-class Tree:
-    """A folder, built from names in reading order."""
+def _between_commas(stem: str) -> str:
+    text = as_text(stem)
+    return f'"{text}"' if "," in text and text == stem else text
 
-    def __init__(self, names: Iterable[Name] = (), folder: str = "") -> None:
-        self.folder = folder
-        self.names: list[Name] = []
-        self.children: dict[str, Tree] = {}
-        for name in names:
-            tree = self
-            for part in name.path.split("/")[:-1]:
-                if part not in tree.children:
-                    tree.children[part] = Tree(folder=f"{tree.folder}/{part}".lstrip("/"))
-                tree = tree.children[part]
-            tree.names.append(name)
 
-    @cached_property
-    def count(self) -> int:
-        return len(self.names) + sum(child.count for child in self.children.values())
+def _folder_of(path: str) -> str:
+    return path[: path.rfind("/") + 1]
 
-    @cached_property
-    def full_cost(self) -> int:
-        own = FolderLine(self.folder, self.names).cost if self.names else 0
-        return own + sum(child.full_cost for child in self.children.values())
 
-    @cached_property
-    def least_cost(self) -> int:
-        return min(self.full_cost, FolderLine(self.folder, (), self.count).cost)
-
-    def all_lines(self) -> list[FolderLine]:
-        own = [FolderLine(self.folder, self.names)] if self.names else []
-        return own + [line for child in self.children.values() for line in child.all_lines()]
-
-    def lines(self, room: int) -> list[FolderLine]:
-        """Lines that account for every page in `room` bytes, which the folders share max-min fairly."""
-        if self.full_cost <= room:
-            return self.all_lines()
-        children = list(self.children.values())
-        own_least = FolderLine(self.folder, (), self.count).cost
-        if (own_least if self.names else 0) + sum(child.least_cost for child in children) > room:
-            largest_first = sorted(children, key=lambda child: -child.count)
-            listed = set(take_while_room(largest_first, lambda child: child.least_cost, room - own_least))
-            children = [child for child in children if child in listed]
-        own_count = self.count - sum(child.count for child in children)
-
-        claims: dict[Tree, tuple[int, int]] = {
-            child: (child.least_cost, child.full_cost) for child in children
-        }
-        if own_count:
-            claims[self] = own_least, FolderLine(self.folder, self.names, own_count - len(self.names)).cost
-        reserved = sum(least for least, _ in claims.values())
-        lines_of: dict[Tree, list[FolderLine]] = {}
-        # The modest go first, so that what they leave passes to the others.
-        for tree in sorted(claims, key=lambda tree: claims[tree][1]):
-            least = claims[tree][0]
-            reserved -= least
-            share = max(least, min(room // (len(claims) - len(lines_of)), room - reserved))
-            lines_of[tree] = [self._own_line(own_count, share)] if tree is self else tree.lines(share)
-            room -= sum(line.cost for line in lines_of[tree])
-        return [line for tree in (self, *children) for line in lines_of.get(tree, ())]
-
-    def _own_line(self, count: int, room: int) -> FolderLine:
-        whole = FolderLine(self.folder, self.names, count - len(self.names))
-        if whole.cost <= room:
-            return whole
-        room -= FolderLine(self.folder, (), count).cost
-        names = take_while_room(self.names, lambda name: size(name.text) + 2, room)
-        return FolderLine(self.folder, names, count - len(names))
+def _lineage(folder: str) -> Iterator[str]:
+    """The folder, then each above it."""
+    while folder:
+        yield folder
+        folder = _folder_of(folder[:-1])
+    yield ""

@@ -4,49 +4,70 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import NamedTuple
 
-from orgbrief.budget import SHORTEST_CUT, clip, least_size, share_fairly, size, take_while_room
+from orgbrief.brief.contents import FieldsOf
+from orgbrief.brief.one_line import on_one_line
+from orgbrief.budget import SHORTEST_CUT, Span, clip, least_size, share_fairly, size, take_while_room
 from orgbrief.pages.order import FREE_CONTEXT
-from orgbrief.pages.page import Card, Field, heading_trails
-
-FieldsOf = Callable[[str], Sequence[Field]]
+from orgbrief.pages.page import Card, Field, heading_key, heading_trails
+from orgbrief.pages.records import decision_place
 
 # A page's later fields join only while each value can be about a sentence long.
 _SENTENCE = 160
-_LABEL_BYTES = 100
+_HEADING_BYTES = 100
 
 
 class Value(NamedTuple):
     path: str
     number: int
-    """Its place among the page's fields."""
+    """Its place among the page's values."""
     label: str
     text: str
     fields: int = 1
+    """How many of the page's fields it stands for."""
     is_cut: bool = False
+    unbroken: Sequence[Span] = ()
+    """The spans of its text in which no cut may fall."""
+    line: int = 0
+    """Of its field; 0 for what sums the page up."""
+
+    @property
+    def labelled(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+    def least_size(self, characters: int = SHORTEST_CUT) -> int:
+        return least_size(self.text, characters, self.unbroken)
+
+
+ValuesOf = Callable[[Card], Iterable[Value]]
 
 
 def page_values(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
-    """The description, then each field that has text. The free context is one value, so it is kept as one."""
-    values = _values(card, fields_of)
-    if card.path.casefold() != FREE_CONTEXT:
-        yield from values
-    elif parts := [f"{value.label}: {value.text}" if value.label else value.text for value in values]:
-        yield Value(card.path, 0, "", " ".join(parts), fields=len(parts))
+    """Its values in the order in which they are given. The free context is kept as one."""
+    values = field_values(card, fields_of)
+    return as_one(values) if card.path.casefold() == FREE_CONTEXT else values
 
 
-def _values(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
-    number = 0
-    if card.description:
-        yield Value(card.path, number, "", card.description)
-        number += 1
-    fields = fields_of(card.path)
-    for field, trail in zip(fields, heading_trails(fields), strict=True):
-        if field.blocks:
-            # A heading with no text of its own lives on in the labels of those under it.
-            headings = [above.heading for above in trail if above is field or not above.blocks]
-            label = " > ".join([heading for heading in headings if heading != card.title][-2:])
-            yield Value(card.path, number, clip(label, _LABEL_BYTES), field.prose)
-            number += 1
+def field_values(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
+    """A record's decision, the description, then each field that has text."""
+    return numbered(_decision_first(card, fields_of) if card.decision else _in_page_order(card, fields_of))
+
+
+def numbered(values: Iterable[Value]) -> Iterator[Value]:
+    return (value._replace(number=number) for number, value in enumerate(values))
+
+
+def as_one(values: Iterable[Value]) -> Iterator[Value]:
+    """One value that holds them all; none if there are none."""
+    parts = list(values)
+    spans: list[Span] = []
+    length = 0
+    for part in parts:
+        text_start = length + len(part.labelled) - len(part.text)
+        spans += [(length, text_start + 1), *((text_start + a, text_start + b) for a, b in part.unbroken)]
+        length += len(part.labelled) + 1
+    if parts:
+        text = " ".join(part.labelled for part in parts)
+        yield Value(parts[0].path, 0, "", text, sum(part.fields for part in parts), unbroken=spans)
 
 
 def fit(candidates: Iterable[Value], overhead: Callable[[Value], int], room: int) -> list[Value]:
@@ -54,7 +75,7 @@ def fit(candidates: Iterable[Value], overhead: Callable[[Value], int], room: int
 
     def take(values: Iterable[Value], later_floor: int) -> list[Value]:
         def cost(value: Value) -> int:
-            return overhead(value) + least_size(value.text, later_floor if value.number else SHORTEST_CUT)
+            return overhead(value) + value.least_size(later_floor if value.number else SHORTEST_CUT)
 
         return take_while_room(values, cost, room)
 
@@ -63,7 +84,38 @@ def fit(candidates: Iterable[Value], overhead: Callable[[Value], int], room: int
     spare = room - sum(overhead(value) + size(value.text) for value in taken)
     if spare > 0:  # all are whole, so one more may join, however short it has to be
         taken = take(second_try, SHORTEST_CUT)[: len(taken) + 1]
-    texts = share_fairly([value.text for value in taken], room - sum(map(overhead, taken)))
+    room -= sum(map(overhead, taken))
+    texts = share_fairly([value.text for value in taken], room, [value.unbroken for value in taken])
     return [
         value._replace(text=text, is_cut=text != value.text) for value, text in zip(taken, texts, strict=True)
     ]
+
+
+def _in_page_order(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
+    if card.description:
+        yield Value(card.path, 0, "", card.description)
+    fields = fields_of(card.path)
+    top_headings = [field for field in fields if field.level == 1]
+    said: Field | None = None
+    for field, trail in zip(fields, heading_trails(fields), strict=True):
+        if not field.blocks:
+            continue
+        headings = [
+            clip(above.heading, _HEADING_BYTES)
+            for above in trail
+            if above is not said and heading_key(above.heading) != heading_key(card.title)
+        ]
+        if len(top_headings) == 1 and trail and trail[0] is top_headings[0]:
+            said = trail[0]  # a heading over the whole page is given once
+        text, unbroken = on_one_line(field.blocks)
+        yield Value(card.path, 0, " > ".join(headings), text, unbroken=unbroken, line=field.line)
+
+
+def _decision_first(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
+    """The decision's field moves up. A decision that is one line of a field is a value of its own."""
+    fields = fields_of(card.path)
+    values = list(_in_page_order(card, lambda _: fields))
+    place = decision_place(fields)
+    if place is None:
+        return iter([Value(card.path, 0, "Decision", card.decision, fields=0), *values])
+    return iter(sorted(values, key=lambda value: value.line != fields[place].line))

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from orgbrief import limits
-from orgbrief.brief.cached import briefing, contents
+from orgbrief.brief.cached import briefing
 from orgbrief.commands.common import add_json, at_least, opened, print_json
 from orgbrief.library.library import Library
 
@@ -36,6 +36,7 @@ def run(options: Namespace) -> None:
 
 def _explain(library: Library, budget: int, as_json: bool) -> None:
     from orgbrief.brief.explain import explanation, explanation_text
+    from orgbrief.brief.gathering import contents
 
     data = library.call(lambda view: explanation(contents(view), budget))
     if as_json:

@@ -1,0 +1,49 @@
+"""What a brief is made from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from orgbrief.corrections.correction import Correction
+from orgbrief.pages.page import Card, Field
+
+FieldsOf = Callable[[str], Sequence[Field]]
+
+
+class SourceInBrief(NamedTuple):
+    prefix: str
+    """What its pages' paths start with; empty for the first folder."""
+    label: str
+    commit: str = ""
+
+
+class Contents(NamedTuple):
+    """Only pages that passed the gate are here."""
+
+    cards: Sequence[Card]
+    fields_of: FieldsOf
+    source: str
+    """How the brief names the first folder."""
+    today: str
+    notices: Sequence[str] = ()
+    skipped: int = 0
+    """How many files could not be read."""
+    sources: Sequence[SourceInBrief] = ()
+    """In order of precedence. It may be left empty where there is only the first folder."""
+    problems: Sequence[str] = ()
+    """What the model must know of sources that are missing, displaced or out of date."""
+    required: Sequence[str] = ()
+    """The pages that are to be given whole."""
+    corrections: Sequence[Correction] = ()
+    """The newest first."""
+    unread: Mapping[str, int] = {}
+    """How many documents of each kind are not read."""
+
+    @property
+    def prefixes(self) -> list[str]:
+        """The sources' prefixes, in order of precedence."""
+        return list(dict.fromkeys(["", *(source.prefix for source in self.sources)]))
+
+
+def prefix_of(path: str, prefixes: Sequence[str]) -> str:
+    """The prefix of the source that a page is in."""
+    return max(filter(path.startswith, prefixes), key=len)

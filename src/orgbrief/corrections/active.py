@@ -1,0 +1,86 @@
+"""The corrections in force, and which of them must come before given text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from orgbrief.corrections.correction import Correction
+from orgbrief.corrections.reading import pages_in_correction_folders, read_corrections
+from orgbrief.corrections.subjects import shared_subject
+
+if TYPE_CHECKING:
+    from orgbrief.library.view import View
+
+_MOST_BY_SUBJECT = 2
+_RARE_ONE_PAGE_IN = 20
+
+
+class Served(NamedTuple):
+    """Text that is about to be given to the model."""
+
+    path: str
+    line: int
+    text: str
+
+
+class Corrections:
+    def __init__(self, newest_first: Sequence[Correction], is_rare: Callable[[str], bool]) -> None:
+        self.all = newest_first
+        self.paths = {correction.path for correction in newest_first}
+        self._is_rare = is_rare
+        self._by_page: dict[str, list[Correction]] = {}
+        for correction in newest_first:
+            if correction.target:
+                self._by_page.setdefault(correction.target.path, []).append(correction)
+
+    def __bool__(self) -> bool:
+        return bool(self.all)
+
+    def of_page(self, path: str) -> list[Correction]:
+        """Those that override the page, or any part of it."""
+        return self._by_page.get(path, [])
+
+    def overriding(self, path: str, line: int, last_line: int = 0) -> list[Correction]:
+        """Those that override a line of the page, or any from `line` to `last_line`."""
+        return [each for each in self.of_page(path) if each.overrides_lines(line, max(line, last_line))]
+
+    def leading(self, served: Iterable[Served]) -> list[Correction]:
+        """What must come before `served`.
+
+        First those that override some of it, then those that are part of it, then those that override
+        no page but speak of the same thing.
+        """
+        served = list(served)
+        if not (self.all and served):
+            return []
+        overriding = {
+            correction.path
+            for path, line, text in served
+            for correction in self.overriding(path, line, line + text.count("\n"))
+        }
+        found = {each.path for each in served} - overriding
+        leading = [each for paths in (overriding, found) for each in self.all if each.path in paths]
+        others = [each for each in self.all if not each.target and each.path not in found]
+        if others:
+            text = "\n".join(each.text for each in served if each.path not in self.paths)
+            is_about = shared_subject(text, self._is_rare)
+            leading += [each for each in others if is_about(each.text)][:_MOST_BY_SUBJECT]
+        return leading
+
+
+def corrections_in(view: View) -> Corrections:
+    """Where no folder of corrections has a page, this opens nothing."""
+    if not pages_in_correction_folders(view.listing):
+        return Corrections([], lambda _: False)
+    catalog = view.catalog
+    newest_first = view.derived(read_corrections)
+
+    @cache
+    def is_rare(word: str) -> bool:
+        most = max(len(view.listing.pages) // _RARE_ONE_PAGE_IN, 2)
+        most += sum(word in correction.text.lower() for correction in newest_first)
+        return catalog.count_mentions(word, most + 1) <= most
+
+    return Corrections(newest_first, is_rare)

@@ -1,0 +1,52 @@
+"""One correction, and the text that it overrides."""
+
+from typing import NamedTuple
+
+from orgbrief.budget import clip
+from orgbrief.quoting import as_text
+
+CORRECTED = " [corrected]"
+"""The mark beside overridden text."""
+
+
+class Target(NamedTuple):
+    """A visible page, or one section of it with its subsections."""
+
+    path: str
+    heading: str = ""
+    first_line: int = 0
+    last_line: int | None = None
+    """None where it runs to the end of the page."""
+
+    @property
+    def address(self) -> str:
+        return f"{self.path}#{self.heading}" if self.heading else self.path
+
+
+class Correction(NamedTuple):
+    path: str
+    line: int
+    """Where its text starts."""
+    saved: str
+    """When it was saved, as an ISO date with or without a time; empty if it does not say."""
+    text: str
+    overrides: str = ""
+    """As its header has it."""
+    target: Target | None = None
+    """None where it overrides nothing, or a page that is not served."""
+
+    def overrides_lines(self, first: int, last: int) -> bool:
+        """Whether it overrides any of these lines of its target's page."""
+        target = self.target
+        if not target or last < target.first_line:
+            return False
+        return target.last_line is None or first <= target.last_line
+
+    @property
+    def date(self) -> str:
+        return self.saved[:10]
+
+    @property
+    def label(self) -> str:
+        label = f"Correction of {self.date or 'unknown date'}"
+        return f"{label}, overrides {as_text(clip(self.target.address, 200))}" if self.target else label

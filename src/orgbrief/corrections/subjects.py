@@ -1,0 +1,34 @@
+"""Tells whether a correction and a page's text speak of the same thing, by the rare words that they share."""
+
+import re
+from collections.abc import Callable
+
+# From U+2E80 on come the scripts without spaces, which count in runs of three characters.
+_WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]{3,}")
+_THREE_CHARACTERS = re.compile(r"(?=([^\W\0-\u2e7f]{3}))")
+_CODE = re.compile(r"`[^`\n]+`")
+_CAPITAL_IN_A_SENTENCE = re.compile(r"(?<=[\w,;] )[A-Z]\w+")
+_LEAST_ORDINARY_WORDS = 3
+
+
+def shared_subject(text: str, is_rare: Callable[[str], bool]) -> Callable[[str], bool]:
+    """A test for other texts. One rare name in common is enough; of other rare words it takes several."""
+    words, names = _words(text), _names(text)
+
+    def is_about(other: str) -> bool:
+        shared = words & _words(other)
+        if any(map(is_rare, shared & (names | _names(other)))):
+            return True
+        return len(shared) >= _LEAST_ORDINARY_WORDS and sum(map(is_rare, shared)) >= _LEAST_ORDINARY_WORDS
+
+    return is_about
+
+
+def _words(text: str) -> set[str]:
+    return {*_WORD.findall(text.lower()), *_THREE_CHARACTERS.findall(text)}
+
+
+def _names(text: str) -> set[str]:
+    """The words that are written as names are: as code, with a capital inside a sentence, or with a digit."""
+    marked = _words(" ".join([*_CODE.findall(text), *_CAPITAL_IN_A_SENTENCE.findall(text)]))
+    return marked | {word for word in _words(text) if not word.isalpha() and not word.isdecimal()}
