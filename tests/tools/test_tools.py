@@ -113,7 +113,6 @@ def test_server_answers_errors_and_keeps_serving(write, mcp):
     mcp.send("not JSON")
     assert mcp.request("no/such/method")["error"]["code"] == -32601
     for tool, arguments in (
-        ("org_write", {}),
         ("org_read", {}),
         ("org_read", {"path": 3}),
         ("org_read", {"path": "\0"}),
@@ -155,7 +154,7 @@ def test_trace_records_a_crash_keeps_to_200_and_is_pruned(cli, write, monkeypatc
     os.utime(old, (0, 0))
     for _ in range(250):
         trace.record("many", trace.SILENT, "prompt")
-    monkeypatch.setattr("orgbrief.tools.reading.excerpt", lambda *_: 1 / 0)
+    monkeypatch.setattr("orgbrief.tools.corrected_reading.excerpt", lambda *_: 1 / 0)
     assert "unexpected ZeroDivisionError" in cli("read", "people/leave.md").err
     events = cli("trace", "--json").json
     assert (len(events), events[-2]["event"], events[-1]["event"]) == (200, "called", "failed")

@@ -12,4 +12,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    run_tool(options, "org_list", options.folder, lambda tools: tools.list(options.folder, options.offset))
+    run_tool(options, "org_list", folder=options.folder, offset=options.offset)

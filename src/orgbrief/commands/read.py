@@ -7,7 +7,9 @@ from orgbrief.commands.common import add_json, add_offset, at_least, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a page, as the brief, list or search names it")
+    parser.add_argument(
+        "path", metavar="PATH", help="a page's path, name, title or number; may end in #HEADING"
+    )
     part = parser.add_mutually_exclusive_group()
     part.add_argument("--section", metavar="HEADING", help="only this section, with its subsections")
     part.add_argument("--line", type=at_least(1), help="only the lines around this one")
@@ -23,5 +25,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    part = options.section, options.line, options.offset, options.budget
-    run_tool(options, "org_read", options.path, lambda tools: tools.read(options.path, *part))
+    run_tool(
+        options,
+        "org_read",
+        path=options.path,
+        section=options.section,
+        line=options.line,
+        offset=options.offset,
+        budget=options.budget,
+    )

@@ -6,9 +6,9 @@ from orgbrief.commands.common import add_json, run_tool
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a page")
+    parser.add_argument("path", metavar="PATH", help="a page's path, name, title or number")
     add_json(parser)
 
 
 def run(options: Namespace) -> None:
-    run_tool(options, "org_relations", options.path, lambda tools: tools.relations(options.path))
+    run_tool(options, "org_relations", path=options.path)

@@ -7,10 +7,14 @@ from itertools import islice
 from typing import Any
 
 from orgbrief.budget import clip, counted, size, take_while_room
+from orgbrief.corrections.active import corrections_in
+from orgbrief.corrections.correction import CORRECTED
 from orgbrief.errors import RefusedError
+from orgbrief.library.view import View
 from orgbrief.pages.links import LinkResolver
 from orgbrief.pages.page import Card
 from orgbrief.quoting import as_text
+from orgbrief.sources.source import Source
 from orgbrief.tools.answer import Answer
 
 _LISTING_BYTES = 6_000
@@ -20,7 +24,8 @@ _Entry = tuple[str, dict[str, Any], str]
 
 
 class FolderTree:
-    def __init__(self, cards: Sequence[Card]) -> None:
+    def __init__(self, cards: Sequence[Card], sources: Sequence[Source]) -> None:
+        self._sources = sources
         self.cards = {card.path: card for card in cards}
         self._pages: dict[str, list[Card]] = {}
         for card in cards:
@@ -32,16 +37,16 @@ class FolderTree:
 
     @cached_property
     def resolver(self) -> LinkResolver:
-        return LinkResolver(self.cards.values())
+        return LinkResolver(self.cards.values(), self._sources)
 
-    def listing(self, folder: str, notices: dict[str, str], today: str, offset: int) -> Answer:
-        entries = islice(self._entries(folder, notices, today), offset, None)
+    def listing(self, folder: str, view: View, today: str, offset: int) -> Answer:
+        entries = islice(self._entries(folder, view, today), offset, None)
         shown = take_while_room(
             entries, lambda entry: min(size(entry[2]) + 1, _LISTING_BYTES), _LISTING_BYTES
         )
         if offset and not shown:
             raise RefusedError("missing", f"There is nothing at offset {offset}.")
-        has_more = any(islice(self._entries(folder, notices, today), offset + len(shown), None))
+        has_more = any(islice(self._entries(folder, view, today), offset + len(shown), None))
         count = self.counts[folder]
         lines = [f"{as_text(folder or 'org')}/: {counted(count, 'page')}", *(line for _, _, line in shown)]
         if has_more:
@@ -51,22 +56,28 @@ class FolderTree:
             data[kind] = [item for its_kind, item, _ in shown if its_kind == kind]
         return Answer("\n".join(lines), data | {"next_offset": offset + len(shown) if has_more else None})
 
-    def _entries(self, folder: str, notices: dict[str, str], today: str) -> Iterator[_Entry]:
+    def _entries(self, folder: str, view: View, today: str) -> Iterator[_Entry]:
+        labels = {source.prefix: source.label for source in view.library.sources}
         for path, count in self.counts.items():
             if path and _parent(path) == folder:
-                yield (
-                    "folders",
-                    {"path": path, "page_count": count},
-                    f"{as_text(path)}/ ({counted(count, 'page')})",
-                )
+                line = f"{as_text(path)}/ ({counted(count, 'page')})"
+                if label := labels.get(f"{path}/"):
+                    line += f": from {as_text(label)}"
+                yield "folders", {"path": path, "page_count": count}, line
+        corrections = corrections_in(view)
         for card in self._pages.get(folder, ()):
-            about = clip(card.description or card.opening, _DESCRIPTION_BYTES)
-            item = card_data(card, today) | {"description": about}
-            yield "pages", item, card_line(card, today) + (f": {about}" if about else "")
+            about = clip(card.decision or card.description or card.opening, _DESCRIPTION_BYTES)
+            item, line = card_data(card, today), card_line(card, today)
+            if overriding := corrections.of_page(card.path):
+                # Its summary may be the very text that no longer holds.
+                about = f"see {as_text(overriding[0].path)}"
+                item["marks"] = (item["marks"] + CORRECTED).strip()
+                line += CORRECTED
+            yield "pages", item | {"description": about}, f"{line}: {about}" if about else line
         # A folder with only withheld pages is not named, so its notices show in the one above.
         here = {
             notice
-            for path, notice in notices.items()
+            for path, notice in view.catalog.notices().items()
             if next(above for above in _lineage(_parent(path)) if above in self.counts) == folder
         }
         for notice in sorted(here):

@@ -1,63 +1,85 @@
-"""From a path as a caller spells it to a page or folder of the listing."""
+"""From a page or folder as a caller spells it to its path. It never guesses between two."""
 
+import json
 import os
-import unicodedata
-from collections.abc import Iterable
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from itertools import product
+from urllib.parse import unquote
 
 from orgbrief.budget import clip
 from orgbrief.errors import RefusedError
+from orgbrief.library.view import View
 from orgbrief.pages.order import is_index, reading_order, without_suffix
+from orgbrief.pages.page import Page, Withheld
+from orgbrief.pages.short_paths import short_paths
 from orgbrief.quoting import as_text
 from orgbrief.runtime.files import is_inside
 from orgbrief.sources.listing import Listing
+from orgbrief.tools.page_names import folded, named_pages
+
+_LONGEST_PATH = 4096
+_QUOTED = re.compile(r'''"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"''')
+_MOST_NAMED = 10
+_MOST_ANCHOR_MARKS = 4
 
 
 def find_page(listing: Listing, spelled: str) -> str | None:
-    """Takes any letter case, no suffix, a leading `org/`, or a folder for its index page."""
-    possible = _possible_paths(listing.root, spelled)
-    for path in possible:
-        if path in listing.pages:
+    """By its path alone, with or without its suffix."""
+    matches = _by_loose_path({path: path for path in listing.pages}, [spelled.removeprefix("org/")], False)
+    return _only("page", spelled, matches)
+
+
+def locate_page(view: View, spelled: str) -> str:
+    if found := _find_page(view, spelled):
+        return found
+    raise _not_found(view, "page", spelled, view.catalog.versions())
+
+
+def locate_part(view: View, spelled: str) -> tuple[str, str, int]:
+    """The page, section and line of `page`, `page#section` or `page:line`. The last two may be "" and 0."""
+    if spelled in view.listing.pages:
+        return spelled, "", 0
+    name, _, number = spelled.strip().rpartition(":")
+    if name and number.isdecimal() and len(number) < 10 and (found := _find_page(view, name)):
+        return found, "", int(number)
+    # A name may hold a "#" of its own, as "C# style" does, so the longest name that is a page's counts.
+    marks = [place for place, character in enumerate(spelled) if character == "#" and place]
+    ends = [len(spelled), *reversed(marks[:_MOST_ANCHOR_MARKS])]
+    for by_path_only, end in product((True, False), ends):
+        if found := _find_page(view, spelled[:end], by_path_only=by_path_only):
+            return found, unquote(spelled[end + 1 :]).strip(), 0
+    raise _not_found(view, "page", spelled, view.catalog.versions())
+
+
+def locate_folder(view: View, folders: Collection[str], spelled: str) -> str:
+    """One of `folders`, which are the visible pages' and have no "/" at their ends."""
+    paths = _possible_paths(view, spelled)
+    for path in paths:
+        if path in folders:
             return path
-        if path in listing.skipped:
-            raise unreadable(path, listing.skipped[path])
-    keys = [_folded(without_suffix(path)) for path in possible]
-    for is_folder in (False, True):
-        pages = filter(is_index, listing.pages) if is_folder else listing.pages
-        matches = [
-            (keys.index(key), reading_order(path), path)
-            for path in pages
-            if (key := _folded(path.rpartition("/")[0] if is_folder else without_suffix(path))) in keys
-        ]
-        if matches:
-            return min(matches)[2]
-    _must_be_inside(listing.root, spelled)
-    return None
+    short = _short_folders(view.catalog.versions())
+    keys = {folder: {folded(folder), folded(short.get(folder, folder))} for folder in folders}
+    for path in paths:
+        if found := _only("folder", spelled, [each for each in folders if folded(path) in keys[each]]):
+            return found
+    ending = f"/{folded(_plain(spelled)).strip('/')}"
+    by_name = [folder for folder in folders if any(key.endswith(ending) for key in keys[folder])]
+    if found := _only("folder", spelled, by_name):
+        return found
+    raise _not_found(view, "folder", spelled, filter(None, folders))
 
 
-def find_folder(root: str, folders: Iterable[str], spelled: str) -> str | None:
-    known = list(folders)
-    for path in _possible_paths(root, spelled):
-        if matches := [folder for folder in known if _folded(folder) == _folded(path)]:
-            return path if path in matches else matches[0]
-    _must_be_inside(root, spelled)
-    return None
-
-
-def missing(kind: str, spelled: str, visible: Iterable[str]) -> RefusedError:
-    """Suggests only from `visible`, so that it names no withheld page."""
-    import difflib
-
-    wanted = _folded(without_suffix(spelled[:200])).strip("/")
-    by_key: dict[str, list[str]] = {}
-    for path in visible:
-        key = _folded(without_suffix(path))
-        by_key.setdefault(key.rpartition("/")[2], []).append(path)
-    names = difflib.get_close_matches(wanted.rpartition("/")[2], by_key, 3, 0.5)
-    if not names:
-        names = [name for name in by_key if name and name in wanted][:3]
-    nearest = [path for name in names for path in difflib.get_close_matches(wanted, by_key[name], 3, 0)][:5]
-    advice = f"Nearest: {', '.join(map(as_text, nearest))}" if nearest else "List or search to find one."
-    return RefusedError("missing", f"There is no {kind} {shown(spelled)}. {advice}")
+def open_page(view: View, path: str, spelled: str) -> Page:
+    """The page as its file is now. A refusal names it only as the caller `spelled` it."""
+    (page,) = view.library.load([path])
+    if isinstance(page, Withheld):
+        raise RefusedError("withheld", f"{shown(spelled)} is withheld: {page.reason}. {page.notice}".strip())
+    if not isinstance(page, Page):
+        raise unreadable(path, page.cause)
+    return page
 
 
 def unreadable(path: str, cause: str) -> RefusedError:
@@ -68,26 +90,111 @@ def shown(spelled: str) -> str:
     return as_text(clip(spelled.encode(errors="replace").decode(), 200))
 
 
-def _possible_paths(root: str, spelled: str) -> list[str]:
-    """Paths relative to `root` that may be meant. They are only ever looked up, never opened."""
-    if "\0" in spelled or len(spelled) > 4096:
+def _find_page(view: View, spelled: str, *, by_path_only: bool = False) -> str | None:
+    """By its path, a withheld page is found too, so that the caller learns why it is not served."""
+    listing = view.listing
+    paths = _possible_paths(view, spelled)
+    for path in paths:
+        if path in listing.pages:
+            return path
+        if path in listing.skipped:
+            raise unreadable(path, listing.skipped[path])
+        if path in listing.unread:
+            raise unreadable(
+                path, f"{listing.unread[path]} documents are not read (see the `formats` setting)"
+            )
+    means_folder = _plain(spelled).endswith(("/", "/."))
+    matches = _by_loose_path({path: path for path in listing.pages}, paths, means_folder)
+    if len(matches) == 1:
+        return matches[0]  # which needs no catalog
+    visible = view.catalog.versions()
+    if matches:
+        return _only("page", spelled, [path for path in matches if path in visible]) or matches[0]
+    short = short_paths(visible)
+    matches = _by_loose_path(short, paths, means_folder)
+    if not (matches or by_path_only):
+        matches = named_pages(view.catalog.cards(), short, _plain(spelled))
+    return _only("page", spelled, matches)
+
+
+def _by_loose_path(spellings: dict[str, str], paths: list[str], means_folder: bool) -> list[str]:
+    """The pages that one of `paths` names with no suffix, in another letter case, or by their folder."""
+
+    def index_folder(spelling: str) -> str | None:
+        return spelling.rpartition("/")[0] if is_index(spelling) else None
+
+    forms: list[Callable[[str], str | None]] = [str, without_suffix, index_folder]
+    for form in reversed(forms) if means_folder else forms:
+        pages: dict[str, list[tuple[str, str]]] = {}
+        for page, spelling in spellings.items():
+            if (written := form(spelling)) is not None:
+                pages.setdefault(folded(written), []).append((page, written))
+        for path in paths:
+            # A link may name a page by what a site generator makes of it: leave.html for leave.md.
+            wanted = without_suffix(path) if form is without_suffix and folded(path) not in pages else path
+            if alike := pages.get(folded(wanted)):
+                return [page for page, written in alike if written == wanted] or [page for page, _ in alike]
+    return []
+
+
+def _only(kind: str, spelled: str, matches: list[str]) -> str | None:
+    if len(matches) < 2:
+        return matches[0] if matches else None
+    named = ", ".join(map(as_text, sorted(matches, key=reading_order)[:_MOST_NAMED]))
+    more = f" and {len(matches) - _MOST_NAMED} more" if len(matches) > _MOST_NAMED else ""
+    raise RefusedError("ambiguous", f"{shown(spelled)} could be more than one {kind}. Choose: {named}{more}")
+
+
+def _not_found(view: View, kind: str, spelled: str, visible: Iterable[str]) -> RefusedError:
+    """Suggests only from `visible`, so that it names no withheld page."""
+    import difflib
+
+    library = view.library
+    file = os.path.join(library.root, _plain(spelled))
+    if not any(is_inside(file, root) for root in (library.root, *(each.root for each in library.sources))):
+        return RefusedError("outside", f"{shown(spelled)} leads outside org/, and only its pages are served.")
+    wanted = folded(without_suffix(spelled[:200])).strip("/")
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(visible):
+        by_name.setdefault(folded(without_suffix(path)).rpartition("/")[2], []).append(path)
+    names = difflib.get_close_matches(wanted.rpartition("/")[2], by_name, 3, 0.5)
+    if not names:
+        names = [name for name in by_name if name and name in wanted][:3]
+    nearest = [path for name in names for path in difflib.get_close_matches(wanted, by_name[name], 3, 0)][:5]
+    advice = f"Nearest: {', '.join(map(as_text, nearest))}" if nearest else "List or search to find one."
+    return RefusedError("missing", f"There is no {kind} {shown(spelled)}. {advice}")
+
+
+def _possible_paths(view: View, spelled: str) -> list[str]:
+    """The served paths that may be meant, the likeliest first. They are only ever looked up, never opened."""
+    if "\0" in spelled or len(spelled) > _LONGEST_PATH:
         raise RefusedError("malformed", "That is not a path.")
-    plain = spelled.strip().replace("\\", "/")
-    files = [os.path.join(root, path) for path in (spelled, plain, plain.lstrip("/"))]
+    library, plain = view.library, _plain(spelled)
+    written = [spelled, plain, unquote(plain), plain.lstrip("/")]
     if (rest := plain.removeprefix("./")).partition("/")[0] == "org":
-        files.append(os.path.join(root, rest.partition("/")[2]))
-    files += [os.path.realpath(file) for file in files]
-    start = os.path.join(root, "")
-    inside = [
-        file for file in (os.path.join(os.path.normpath(p), "") for p in files) if file.startswith(start)
-    ]
-    return list(dict.fromkeys(file[len(start) : -1].replace(os.sep, "/") for file in inside))
+        written.append(rest.partition("/")[2])
+    paths = [posixpath.normpath(path) for path in written]
+    paths = ["" if path == "." else path for path in paths if not path.startswith(("/", "../"))]
+    # Or it is a file's own path: whole, or from the first folder or the repository's root.
+    folders = {source.root: source.prefix.rstrip("/") for source in library.sources}
+    for base in filter(None, (library.root, library.project)):
+        with suppress(ValueError):  # it holds what no file's name can
+            file = os.path.realpath(os.path.join(base, os.path.expanduser(plain)))
+            if (path := folders.get(file, library.path_of(file))) is not None:
+                paths.append(path)
+    return list(dict.fromkeys(paths))
 
 
-def _must_be_inside(root: str, spelled: str) -> None:
-    if not is_inside(os.path.join(root, spelled.replace("\\", "/")), root):
-        raise RefusedError("outside", f"{shown(spelled)} leads outside org/, and only its pages are served.")
+def _plain(spelled: str) -> str:
+    """Without the quotes that the brief puts around an odd name, and with Windows' backslashes turned."""
+    return _QUOTED.sub(lambda name: json.loads(name[0]), spelled.strip()).replace("\\", "/")
 
 
-def _folded(path: str) -> str:
-    return (path if path.isascii() else unicodedata.normalize("NFC", path)).casefold()
+def _short_folders(pages: Collection[str]) -> dict[str, str]:
+    """Each folder with an export's id in its path, as the brief spells it."""
+    folders = {}
+    for path, short in short_paths(pages).items():
+        while "/" in path:
+            path, short = path.rpartition("/")[0], short.rpartition("/")[0]
+            folders[path] = short
+    return folders
