@@ -79,7 +79,7 @@ class Naming:
 def title_worth(card: Card) -> float:
     """How much the title says that the path does not, from 0 to 1."""
     title, path, name = (
-        set(_WORD.findall(text.casefold()))
+        {word.lstrip("0") for word in _WORD.findall(text.casefold())}
         for text in (card.title, card.path, without_suffix(card.path.rpartition("/")[2]))
     )
     untold = title - path
