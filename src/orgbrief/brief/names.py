@@ -34,16 +34,23 @@ class Naming:
     """Leaves out of each path the commonest suffix, and an export's ids."""
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self._without_ids = short_paths(paths)
-        self._paths = [self._without_ids.get(path, path) for path in paths]
-        suffixes = Counter(path.removeprefix(without_suffix(path)) for path in paths)
+        without_ids = short_paths(paths)
+        self._has_ids = bool(without_ids)
+        short = {path: without_ids.get(path, path) for path in paths}
+        stems = {path: without_suffix(spelling) for path, spelling in short.items()}
+        suffixes = Counter(short[path].removeprefix(stem) for path, stem in stems.items())
         self._suffix = max(sorted(suffixes), key=suffixes.__getitem__, default=".md")
-        self._namesakes = Counter(without_suffix(path).casefold() for path in self._paths)
-        self._namesakes.update(path.casefold() for path in self._paths)
-        self._indexes = Counter(_folder_of(path) for path in self._paths if is_index(path))
+        namesakes = Counter(map(str.casefold, [*stems.values(), *short.values()]))
+        self._written = {
+            path: spelling.removesuffix(self._suffix) if namesakes[stems[path].casefold()] == 1 else spelling
+            for path, spelling in short.items()
+        }
+        indexes = {path: _folder_of(spelling) for path, spelling in short.items() if is_index(spelling)}
+        in_folder = Counter(indexes.values())
+        self._only_indexes = {path for path, folder in indexes.items() if in_folder[folder] == 1}
 
     def heading(self, is_nested: bool) -> str:
-        ids = "; org_read needs no export id" if self._without_ids else ""
+        ids = "; org_read needs no export id" if self._has_ids else ""
         if not is_nested:
             return f"## Pages (path = folder/name, plus {self._suffix}{ids})"
         return (
@@ -57,11 +64,13 @@ class Naming:
 
     def compact(self, names: Sequence[Name], top: str) -> list[Name]:
         """An index page goes by its folder's name, and a folder with one page moves to its parent's line."""
-        counts = Counter(folder for name in names for folder in _lineage(name.folder))
+        counts: Counter[str] = Counter()
+        for folder, count in Counter(name.folder for name in names).items():
+            counts.update(dict.fromkeys(_lineage(folder), count))
         compact = []
         for name in names:
             folder, stem = self._split(name.path)
-            if is_index(name.path) and self._indexes[folder] == 1:
+            if name.path in self._only_indexes:
                 stem = ""
             home = next(above for above in _lineage(folder) if counts[above] > 1 or len(above) <= len(top))
             stem = folder.removeprefix(home) + stem
@@ -69,11 +78,8 @@ class Naming:
         return compact
 
     def _split(self, path: str) -> tuple[str, str]:
-        path = self._without_ids.get(path, path)
-        folder = _folder_of(path)
-        if self._namesakes[without_suffix(path).casefold()] == 1:
-            path = path.removesuffix(self._suffix)
-        return folder, path.removeprefix(folder)
+        folder = _folder_of(self._written[path])
+        return folder, self._written[path].removeprefix(folder)
 
 
 def title_worth(card: Card) -> float:
