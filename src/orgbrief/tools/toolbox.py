@@ -19,8 +19,11 @@ if TYPE_CHECKING:
     from orgbrief.library.catalog import Catalog
 
 
-def traced(session: str, tool: str, path: object, work: Callable[[], Answer]) -> Answer:
-    """The call is recorded first, so that one which is refused or crashes still shows."""
+def traced(session: str, tool: str, path: object, work: Callable[[], Answer], **origin: object) -> Answer:
+    """The call is recorded first, so that one which is refused or crashes still shows.
+
+    `origin` says which project's pages were served.
+    """
     trace.record(
         session, trace.CALLED, tool, **({"paths": [path[:200]]} if isinstance(path, str) and path else {})
     )
@@ -32,7 +35,7 @@ def traced(session: str, tool: str, path: object, work: Callable[[], Answer]) ->
     except Exception as error:
         trace.record(session, trace.FAILED, tool, reason=type(error).__name__)
         raise
-    trace.record(session, trace.SERVED, tool, paths=list(answer.paths), bytes=size(answer.text))
+    trace.record(session, trace.SERVED, tool, paths=list(answer.paths), bytes=size(answer.text), **origin)
     return answer
 
 
@@ -65,7 +68,7 @@ class Toolbox:
         page = open_page(self._view, found, path)
         return corrected_excerpt(self._view, page, section or its_section, line or its_line, offset, budget)
 
-    def search(self, query: str, filters: object = None, budget: int = limits.PASSAGES_BYTES) -> Answer:
+    def search(self, query: str, filters: object = None, budget: int | None = None) -> Answer:
         from orgbrief.tools.searching import search
 
         return search(self._view, query, filters, budget)
