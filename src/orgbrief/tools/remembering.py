@@ -22,7 +22,7 @@ AUDIENCE = {
     "own": "for you, in all your projects",
 }
 _PATIENCE_SECONDS = 2.0
-_SEARCH_BYTES, _MOST_PASSAGES, _QUOTE_BYTES = 2_000, 3, 160
+_SEARCH_BYTES, _MOST_PASSAGES, _QUOTE_BYTES = 2_000, 3, 300
 
 
 def remember(
@@ -89,12 +89,14 @@ def _passages_at_odds(org: str | None, project: str | None, text: str) -> list[d
     def search(view: View) -> list[dict[str, Any]]:
         corrections = corrections_in(view).paths
         found: dict[str, dict[str, Any]] = {}
-        for passage in Searcher(view).search(text, _SEARCH_BYTES):
-            if passage.path not in corrections:
-                address = _address_of_line(view, passage.path, passage.line)
-                quote = clip(" ".join(passage.text.split()), _QUOTE_BYTES)
-                row = {"path": passage.path, "line": passage.line, "overrides": address, "text": quote}
-                found.setdefault(address, row)
+        packed = Searcher(view).search(text, _SEARCH_BYTES)
+        for hit in packed.hits:
+            for passage in packed.only([hit]).passages:
+                if passage.path not in corrections:
+                    address = _address_of_line(view, passage.path, passage.line)
+                    quote = clip(" ".join(passage.text.split()), _QUOTE_BYTES)
+                    row = {"path": passage.path, "line": passage.line, "overrides": address, "text": quote}
+                    found.setdefault(address, row)
         return list(found.values())[:_MOST_PASSAGES]
 
     # They are only a hint, so a handbook that is missing, broken or not indexed yet stops no save.
