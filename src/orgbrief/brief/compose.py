@@ -72,7 +72,9 @@ class _Composer:
         first_claim -= size_of_lines(required.lines)
         if required.whole:
             profile = self._profile([card for card in self._cards if card.path not in required.whole])
-            pages = self._pages(profile.paths | set(required.whole), room - min(profile.full_cost, budget // 2))
+            pages = self._pages(
+                profile.paths | set(required.whole), room - min(profile.full_cost, budget // 2)
+            )
             first_claim = max(first_claim, min(budget // 4, room - pages.least_cost))
 
         profile_values = profile.select(max(first_claim, room - pages.cost_of_a_line_each(room)))

@@ -93,8 +93,12 @@ class Folder:
         count = len(whole.names) + whole.unnamed
         room -= FolderLine(self, (), count).cost
         # The folder's own pages take turns with those that have moved up from a folder of their own.
-        kinds = [[name for name in self.names if ("/" in name.stem) == has_moved] for has_moved in (False, True)]
-        chosen = set(take_while_room(breadth_first(kinds), lambda name: size(name.text) + len(self.separator), room))
+        kinds = [
+            [name for name in self.names if ("/" in name.stem) == has_moved] for has_moved in (False, True)
+        ]
+        chosen = set(
+            take_while_room(breadth_first(kinds), lambda name: size(name.text) + len(self.separator), room)
+        )
         return FolderLine(self, [name for name in self.names if name in chosen], count - len(chosen))
 
 
