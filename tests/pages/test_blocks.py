@@ -45,6 +45,9 @@ def prose(markdown):
         ("**Bad**\nSalt.\n\n**Good**\nBread.\n\nAlso kelp.", "Good: > Also kelp."),
         ("**Bad**\n\nSalt.\n\n---\n\nkelp", "kelp"),
         ("**Eat well.**\n\nkelp", "kelp"),
+        ("Contents:\n\n- [Sea](#sea)\n\nkelp", "kelp"),
+        ("| A |\n|-|\n| cod | kelp |", "| A | > | cod | kelp |"),
+        ('| A | B |\n|-|-|\n| kelp | <i class="fa fa-ban"></i> |', "| A | B | > | kelp | [icon: ban] |"),
         ("Weed\n\n: kelp", "Weed > : kelp"),
         ("<dl><dt>Fish<dd>cod<dt>Weed<dd>kelp</dl>", "Weed: > kelp"),
         ("Avoid:\n\n<ol><li>salt<ul><li>kelp</ul></ol>", "Avoid: > 1. salt > - kelp"),
@@ -134,6 +137,8 @@ def test_warning_keeps_its_label(markdown, label):
         "Take 2*3*4 from __init__.py now.",
         "- [x] cod - [ ] kelp",
         "Write `{% if a %}` and `<script>x</script>`.",
+        'import the data from "legacy" first',
+        "Each <li> and <td> is closed.",
         "A set {a, b} or {.5} stays.",
     ],
 )

@@ -59,7 +59,7 @@ class TreeBuilder:
         self._addresses = {}
         governor = NONE
         for _, block in self._announcers:
-            if self._repeats.covers(ending := block.text[-_LONGEST_HEADING:]):
+            if self._repeats.covers(ending := _ending(block.text)):
                 governor = self._add(block.line, ending, PARAGRAPH, governor)
         if len(self._open) > _MOST_OPEN:
             self.close(self._open[_MOST_OPEN])
@@ -122,6 +122,8 @@ class TreeBuilder:
         """In place of a block that is left out: its links count, and their addresses go to no other block."""
         self._addresses = {}
         self._take_links()
+        for container in self._open[-3:]:  # an item, its list, and what holds that
+            container.announcer = NONE  # "Contents:" has had what it announced
 
     def divide(self) -> None:
         """A horizontal rule: nothing before it introduces what comes after."""
@@ -262,3 +264,9 @@ class TreeBuilder:
                 self._blocks[place] = block._replace(kind=PARAGRAPH if block.kind == LABEL else ROW)
         if len(self._blocks) <= self._repeated:
             self._blocks.clear()
+
+
+def _ending(text: str) -> str:
+    if len(text) <= _LONGEST_HEADING:
+        return text
+    return f"… {text[-_LONGEST_HEADING:].split(maxsplit=1)[-1]}"

@@ -98,6 +98,8 @@ class Flow:
         description = " ".join(description.split())
         if not (self.in_heading or _SAYS_NOTHING.fullmatch(description[:200]) or _BADGE.search(address)):
             self.write(f"[image: {description}]", line)
+        elif not self.parts and not self.held:
+            self.tree.skip()
 
     def code(self, text: str, line: int) -> None:
         if not text.strip():

@@ -168,8 +168,14 @@ class HtmlReader:
             element.callback(flow.close_power)
         elif name == "sub" and flow.parts and flow.parts[-1][-1:].isdigit():
             flow.write("_", element.line)
+        elif name in ("i", "span") and flow.held and not flow.in_heading:
+            element.callback(self._end_icon, element, len(flow.parts))
         elif name == "abbr" and attributes.get("title"):
             element.callback(flow.write, f" ({attributes['title']})", element.line)
+
+    def _end_icon(self, element: _Element, parts_before: int) -> None:
+        if len(self._flow.parts) == parts_before and (name := elements.icon_name(element.tag)):
+            self._flow.write(f"[icon: {name}]", element.line)
 
     def _end_bold(self) -> None:
         self._flow.bold_depth -= 1
@@ -200,6 +206,9 @@ class HtmlReader:
                 self._hold(element, lambda text: tree.name(container, text, line))
         elif name == "dt" and (terms := self._nearest("dl")):
             self._hold(element, lambda text: self._define(terms, text, line))
+        elif name == "iframe" and (title := element.tag.attributes.get("title")):
+            tree.link(element.tag.attributes.get("src") or "#", line, title)
+            tree.paragraph(f"[embedded: {title}]", line)
         elif label := elements.box_label(element.tag):
             element.enter_context(tree.open_label(label, line))
 

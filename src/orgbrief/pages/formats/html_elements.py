@@ -23,19 +23,21 @@ INLINE = (BOLD | STRUCK | MONOSPACED) | _names(
     "a abbr acronym bdi bdo big cite data dfn em font i img input ins kbd label mark q rp rt ruby small"
     " span sub sup time u var wbr br picture source"
 )
-_KNOWN = (HEADINGS | VOID | INLINE) | _names(
+KNOWN = (HEADINGS | VOID | INLINE) | _names(
     "address article aside audio blockquote body button canvas caption center colgroup dd details dialog"
     " div dl dt fieldset figcaption figure footer form head header hgroup html iframe legend li main map"
     " menu nav noscript object ol optgroup option p pre script section select style summary svg table"
     " tbody td template textarea tfoot th thead title tr ul video"
 )
 _NEEDS_NO_END = _names("br hr wbr p li td tr th dt dd")
+_PARENTS = {"li": ("ul", "ol"), "dt": ("dl",), "dd": ("dl",)} | dict.fromkeys(("tr", "td", "th"), ("table",))
 _NEEDS_ATTRIBUTES = (VOID | {"a"}) - _NEEDS_NO_END
 _FLAGS = _names(
     "open markdown controls hidden reversed nowrap checked disabled compact border allowfullscreen"
 )
 _CLOSING_TAG = re.compile(r"</([\w:.-]+)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_ICON_CLASS = re.compile(r"\b(?:fa|bi|icon|glyphicon|octicon)-(?!solid|regular|fw|lg|\dx)([\w-]+)")
 _CLASS_WORD = re.compile(r"[a-z]+")
 _PART_OF_A_BOX = _names("title heading header body content text icon link inner")
 
@@ -49,14 +51,16 @@ class Placeholders:
 
     def __contains__(self, tag: Token) -> bool:
         name = tag.name
-        if name in _NEEDS_NO_END or tag.text.endswith("/>"):
+        if name in ("br", "hr", "wbr", "p") or tag.text.endswith("/>"):
             return False
         if self._closed is None:
             self._closed = {name.lower() for name in _CLOSING_TAG.findall(self._page)}
-        if name not in _KNOWN:
+        if name not in KNOWN:
             return name not in self._closed or not ("-" in name or ":" in name)
         if tag.kind == END or any(value is not None for value in tag.attributes.values()):
             return False
+        if name in _PARENTS:
+            return self._closed.isdisjoint((name, *_PARENTS[name]))
         return name not in self._closed or name in _NEEDS_ATTRIBUTES or not _FLAGS.issuperset(tag.attributes)
 
 
@@ -106,6 +110,14 @@ def box_label(tag: Token) -> str:
     if not kinds or _PART_OF_A_BOX.intersection(classes[-1:]):
         return ""
     return label_of(kinds[-1], "")
+
+
+def icon_name(tag: Token) -> str:
+    """What an element without text stands for, such as the tick in a table of what is allowed."""
+    if name := tag.attributes.get("aria-label") or tag.attributes.get("title"):
+        return name
+    names = _ICON_CLASS.findall(tag.attributes.get("class") or "")
+    return names[-1] if names else ""
 
 
 def is_struck(tag: Token) -> bool:

@@ -56,7 +56,7 @@ class _Reader:
         """Markdown's own lists, items, tables and quotes. None stands for one within a cell."""
         self._marked: list[Container | None] = []
         self._cells: list[str] = []
-        self._code_line = 0
+        self._code_line = self._cell_end = 0
         self._continues_footnote = self._ends_at_break = False
 
     def read(self) -> None:
@@ -163,8 +163,9 @@ class _Reader:
         elif tag == "TableCell":
             flow.held -= 1
             self._cells.append("" if flow.held else flow.take())
+            self._cell_end = end
         elif tag == "TableHead" or tag == "TableRow":
-            self._end_row(tag == "TableHead")
+            self._end_row(tag == "TableHead", end)
         elif tag == "CodeBlock":
             code = _MARK.sub(lambda mark: marks.label_in(mark[0]), self._inline.take_verbatim())
             flow.code(code, self._code_line)
@@ -174,9 +175,11 @@ class _Reader:
             self._tree.close(container)
         self._html_depth = len(html.open)
 
-    def _end_row(self, is_head: bool) -> None:
+    def _end_row(self, is_head: bool, end: int) -> None:
         """Under an empty header, the first row is the header, unless the rows are keys and values."""
         cells, self._cells = self._cells, []
+        if beyond_the_header := self._source.bytes[self._cell_end : end].strip(b"| \t\r\n"):
+            cells.append(beyond_the_header.decode())  # a stray "|" must not cost the row its last words
         if not self._flow.held:
             self._tree.row(cells, self._source.line, is_header=is_head or (None if len(cells) > 2 else False))
 

@@ -39,6 +39,8 @@ def words_of(tag: Tag) -> str:
     )
     if "image" in names or "img" in names or "figure" in names:
         return f"![{words.rpartition(': ')[2] if tag.syntax == LIQUID else words}]()" if words else ""
+    if tag.name in ("ref", "relref", "link", "page") and (target := target_of(tag)):
+        return f"[{words or target}]({target})"
     if "icon" in names:
         return ""
     if tag.name == "data" and not words:  # a variable that we cannot look up

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from orgbrief.pages.code_spans import Code
 from orgbrief.pages.formats.container_marks import ADMONITIONS
+from orgbrief.pages.formats.html_elements import KNOWN
 
 LIQUID, SHORTCODE, ERB, COMPONENT, VARIABLE, ATTRIBUTES = "liquid", "shortcode", "erb", "jsx", "var", "attrs"
 
@@ -16,14 +17,15 @@ _TAG = re.compile(
     r"\{(?:%(?P<liquid>(?:[^%{]|%(?!\})|\{(?!%))*+)%\}"
     r"|\{[<%](?P<shortcode>(?:[^{}>%]|[>%](?!\}\})|\{(?!\{)|\}(?!\}))*+)[>%]\}\}"
     r"|(?<!\$\{)\{(?P<var>[^{}]*+)\}\}"
-    r"""|(?P<attrs>:[^{}\n]*+| ?[#.][A-Za-z][\w-]*+(?: [#.\w][^{}\n]*+| )?|(?<=\)\{) ?\w++=[^{}\n]*+)\}"""
+    r"""|(?P<attrs>:[^{}\n]*+| ?(?:#|\.[A-Za-z])[^\s{}]++(?: [#.\w][^{}\n]*+| )?"""
+    r"""|(?<=\)\{) ?\w++=[^{}\n]*+)\}"""
     r")|<(?:%(?P<erb>(?:[^%<]|%(?!>)|<(?!%))*+)%>"
     rf"""|(?P<jsx>/{_NAME}|{_NAME}(?:\s(?:="[^"]*+"|='[^']*+'|{_BRACES}|[^<>{{}}])*+|/)?)>)"""
 )
 _FIRST_WORD = re.compile(r"\s*(/?)\s*([\w./-]*)")
 _ARGUMENT = re.compile(
     r"""(?:\b([\w-]{1,40}+)\s?[=:]\s?\{?)?"""
-    r"""(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|`([^`]*+)`|([^\s"'`,(){}\[\]=]++))""",
+    r"""(?<!\\)(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|`([^`]*+)`|([^\s"'`,(){}\[\]=]++))""",
     re.DOTALL,
 )
 _KIND_KEYS = frozenset(
@@ -41,7 +43,7 @@ _TECHNICAL_KEY = re.compile(
     r"|default\w*|value|values|cols?|columns|loading|markdown|layout|position|sync\w*|query\w*|tabnum|on[a-z]+|data-.*",
     re.IGNORECASE,
 )
-_TECHNICAL_VALUE = re.compile(r"\S*(?:/|\.[a-z]{2,5}$|--|__)\S*|true|false|[\W_]*|\d+(?:px|%)")
+_TECHNICAL_VALUE = re.compile(r"\S*(?:/|\.[a-z]{2,5}$|--|__)\S*|\S*-icon|true|false|[\W_]*|\d+(?:px|%)")
 _HTML_STRUCTURE = frozenset(
     {"details", "summary", "tr", "td", "th", "thead", "tbody", "ul", "ol", "li", "br"}
 )
@@ -144,4 +146,4 @@ def _is_shown(key: str, value: str) -> bool:
 
 
 def _is_html(name: str) -> bool:
-    return name.isupper() or name.lower() in _HTML_STRUCTURE
+    return (name.isupper() and name.lower() in KNOWN) or name.lower() in _HTML_STRUCTURE

@@ -25,7 +25,8 @@ from orgbrief.pages.formats.tags import (
 )
 
 _STATEMENT = re.compile(
-    r"\n(?:import (?:\{[^{}]{0,2000}+\}|[\w*, {}]{1,200}) from ['\"].*|import ['\"].*"
+    r"\n(?:import (?:(?:type |\* as )?\w++,? )?(?:\{[^{}]{0,2000}+\} )?(?:from )?['\"][^'\"\n]++['\"];?"
+    r"(?=[ \t]*+(?:\n|\Z|import ))"
     r"|export (?:const \w++ ?=|default [\w({]++(?![ ][a-z]++ )|function \w++\().*(?:\n[ \t})\]].*)*+"
     r"|[ \t]{0,12}(?:\[\[?_?(?:TOC|toc)_?\]\]?|[-*1]\.? .{1,80}\n[ \t]{0,12}\{: ?toc ?\})[ \t]*+(?=\n|\Z))"
 )
@@ -33,7 +34,7 @@ _SILENT = frozenset({"raw", "assign", "set", "capture", "for", "toc", "import", 
 _BRANCHES = ("else", "elsif", "elif")
 _FENCED = ("highlight", "codeblock")
 _BEFORE_TARGET = ("](", "]: ", 'href="', "](<")
-_ID = re.compile(r"#([\w-]+)")
+_ID = re.compile(r'#([^\s"<>]+)')
 _CLASS = re.compile(r"\.([a-z]+)")
 _LOOK_AROUND = 400
 
@@ -132,7 +133,7 @@ class _Rewriter:
         if address := first.address():
             return f"]({as_target(address)})" if tag.closes else "["
         if first.name in CONDITIONS and tag.closes:
-            return " (in any case)" if self._after(tag).strip(" .") else ""
+            return " (in any case)" if self._after(tag).strip(" .|") else ""
         return f"({label}) " if label and not tag.closes else ""
 
     def _label_of(self, tag: Tag) -> str:
@@ -160,7 +161,7 @@ class _Rewriter:
 
     def _open(self, tag: Tag, label: str) -> str:
         if address := tag.address():
-            label = f"[{label or address}]({as_target(address)})"
+            label = f"[{label}]({as_target(address)})" if self._for_parser else f"{label} {address}".strip()
         if self._for_parser:
             return self._on_own_lines(tag, marks.opening(label))
         return f"[{label}]" if label else ""
