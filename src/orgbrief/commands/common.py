@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def opened(options: argparse.Namespace) -> closing[Library]:
     from orgbrief.library.library import open_library
 
-    return closing(open_library(options.org, os.getcwd()))
+    return closing(open_library(options.org, os.getcwd(), wait=True))
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +66,7 @@ def run_tool(options: argparse.Namespace, tool: str, /, *old: Any, **arguments: 
         from orgbrief.server.calls import answer_command
 
         with closing(Workspace()) as workspace:
-            answer = answer_command(request, workspace)
+            answer = answer_command(request, workspace, can_wait=True)
     if options.json:
         print_json(answer["data"])
     else:

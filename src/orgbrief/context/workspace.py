@@ -17,9 +17,9 @@ class Workspace:
         """The one used last comes last."""
         self._prompts: dict[tuple[str, str], list[str]] = {}
 
-    def library(self, org: str | None, project: str | None) -> Library:
+    def library(self, org: str | None, project: str | None, *, wait: bool = False) -> Library:
         """Sources and settings are chosen anew for each call; the caches stay open while they hold."""
-        fresh = open_library(org, project)
+        fresh = open_library(org, project, wait=wait)
         library = next((kept for kept in self._libraries if kept.is_same_as(fresh)), fresh)
         self._libraries = [kept for kept in self._libraries if kept is not library] + [library]
         if len(self._libraries) > _OPEN_LIBRARIES:

@@ -11,7 +11,7 @@ from orgbrief.errors import NoOrgError
 from orgbrief.hosts.hook import DELEGATE, Hook
 from orgbrief.library.library import open_library
 from orgbrief.rules.step import Step
-from orgbrief.sources.first_folder import repository_root
+from orgbrief.sources.repository import repository_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

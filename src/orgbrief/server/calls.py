@@ -13,11 +13,17 @@ def call_tool(library: Library, name: str, arguments: dict[str, Any]) -> Answer:
     return answer
 
 
-def answer_command(request: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+class NotNowError(Exception):
+    """The answer has to wait for a first fetch, and a server that waits would keep the hooks waiting."""
+
+
+def answer_command(
+    request: dict[str, Any], workspace: Workspace, *, can_wait: bool = False
+) -> dict[str, Any]:
     name, arguments = request["tool"], request["arguments"]
-
-    def work() -> Answer:
-        return call_tool(workspace.library(request["org"], request["project"]), name, arguments)
-
-    answer = traced("cli", name, arguments.get("path") or arguments.get("folder"), work)
+    library = workspace.library(request["org"], request["project"], wait=can_wait)
+    if not can_wait and not all(problem.is_fault for problem in library.problems):
+        raise NotNowError
+    path = arguments.get("path") or arguments.get("folder")
+    answer = traced("cli", name, path, lambda: call_tool(library, name, arguments))
     return {"data": answer.data} if request["json"] else {"text": answer.text}

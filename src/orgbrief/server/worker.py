@@ -7,7 +7,9 @@ from typing import Any
 
 from orgbrief.context.session import newest_project
 from orgbrief.context.workspace import Workspace
+from orgbrief.errors import OrgbriefError
 from orgbrief.hosts.relay import answer_hook
+from orgbrief.library.library import open_library
 from orgbrief.server.calls import answer_command
 from orgbrief.server.project import project_of, session_of
 from orgbrief.server.tools import checked_call
@@ -29,11 +31,16 @@ class Worker:
 
     def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Answer:
         session = session_of(self._host, meta)
+        with self.lock:
+            project = project_of(session, meta)
 
         def work() -> Answer:
             call = checked_call(name, arguments)
+            # A source on its way gets some seconds to arrive, while hooks are still answered.
+            with suppress(OrgbriefError):
+                open_library(self._org, project, wait=True)
             with self.lock:
-                return call.run(self._workspace, self._org, project_of(session, meta))
+                return call.run(self._workspace, self._org, project)
 
         return traced(session, name, arguments.get("path") or arguments.get("folder"), work)
 
