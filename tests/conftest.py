@@ -137,26 +137,28 @@ def hook(project, command):
 
 
 @pytest.fixture(scope="session")
-def downloaded_model(tmp_path_factory):
+def downencoder_of(tmp_path_factory):
     from orgbrief.search.embedding import model_files
+    from orgbrief.search.embedding.model import ModelError
+    from orgbrief.search.embedding.models import MINILM
 
     cache = tmp_path_factory.mktemp("model")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(cache))
         try:
-            model_files.fetch()
-        except model_files.ModelError as error:
+            model_files.fetch(MINILM)
+        except ModelError as error:
             pytest.skip(str(error))
     return cache / "orgbrief" / "models"
 
 
 @pytest.fixture
-def with_model(downloaded_model, home):
+def with_model(downencoder_of, home):
     """The embedding model is in this home's cache."""
-    from orgbrief.search.embedding.model import loaded_model
+    from orgbrief.search.embedding.model import encoder_of
 
-    shutil.copytree(downloaded_model, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
-    loaded_model.cache_clear()
+    shutil.copytree(downencoder_of, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
+    encoder_of.cache_clear()
 
 
 @pytest.fixture
