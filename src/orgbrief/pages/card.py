@@ -11,6 +11,7 @@ from orgbrief.pages.order import without_suffix
 from orgbrief.pages.page import Card, Field
 from orgbrief.pages.records import decision_of, record_number
 from orgbrief.pages.secrets import mask_secrets
+from orgbrief.pages.short_paths import without_export_id
 from orgbrief.pages.status import standing_of
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -27,7 +28,8 @@ def described(card: Card, description: str) -> Card:
 
 def card_of(path: str, header: Header, fields: list[Field], stale_after: str) -> Card:
     top_heading = next((field.heading for field in fields[:2] if field.level == 1), "")
-    title = clip(_title_in(header) or top_heading or without_suffix(path.rpartition("/")[2]), 200)
+    name = without_export_id(without_suffix(path.rpartition("/")[2]))
+    title = clip(_title_in(header) or top_heading or name, 200)
     standing = standing_of(path, title, header.values, fields)
     decision = clip(decision_of(fields), 1000)
     with_text = [field for field in fields if field.blocks]
