@@ -7,105 +7,37 @@ _PLACEHOLDER = re.compile(
     r"|\{[\w .-]*\}?$|\[[\w .-]*\]?$|__\w+__$|@\w+@$"
     r"|.*(?:[xX]{4}|\*{3}|\.{3}|…|•{2}|_{4}|\$\{|\{\{)"
 )
-_CODE = re.compile(
-    r"[A-Za-z_@$][A-Za-z_]*+\d{0,3}(?:(?:\??\.|::|->)[A-Za-z_][A-Za-z_-]*+\d{0,3})*+"
-    r"(?:[(\[<].*|(?<=\w)[!?]?$(?<![^\w]))"
-)
+# A call, an index or a dotted name: `getpass()`, `env["KEY"]`, `config.db.password`.
+_NAME = r"[A-Za-z_@$][A-Za-z_-]*+\d{0,3}"
+_CODE = re.compile(rf"{_NAME}(?:(?:\??\.|::|->){_NAME})*+[(\[<].*|{_NAME}(?:(?:\??\.|::|->){_NAME})++")
 _PLACE = re.compile(
     r"[a-z][a-z0-9+]*://|(?:arn|vault|ssm|env|file|ref|secret):|(?:~|\.{1,2})?/[\w.-]+/|[A-Z]:\\"
 )
 _FILE_OR_PATH = re.compile(r"[a-z0-9_.-]+(?:/[a-z0-9_.-]+)+|[\w./-]+\.(?:txt|json|pem|key|env|ya?ml|md)")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A value made of plain words with one of these among them names the secret, or the lack of one.
-_STAND_INS = frozenset(
-    [
-        "password",
-        "passwd",
-        "pass",
-        "pwd",
-        "secret",
-        "secrets",
-        "token",
-        "key",
-        "credential",
-        "credentials",
-        "your",
-        "my",
-        "here",
-        "example",
-        "sample",
-        "dummy",
-        "fake",
-        "test",
-        "testing",
-        "placeholder",
-        "changeme",
-        "change",
-        "replace",
-        "insert",
-        "enter",
-        "redacted",
-        "masked",
-        "hidden",
-        "removed",
-        "todo",
-        "tbd",
-        "none",
-        "null",
-        "nil",
-        "true",
-        "false",
-        "yes",
-        "no",
-        "string",
-        "str",
-        "text",
-        "value",
-        "required",
-        "optional",
-        "default",
-        "empty",
-        "unset",
-        "undefined",
-        "mypassword",
-        "yourpassword",
-        "mysecret",
-        "mysecretpassword",
-        "foobar",
-        "foo",
-        "bar",
-        "postgres",
-        "mysql",
-        "root",
-        "admin",
-        "guest",
-        "user",
-        "username",
-        "vault",
-        "keychain",
-        "bitwarden",
-        "lastpass",
-        "keepass",
-    ]
+_STAND_IN = re.compile(
+    r"(?:my|your)?(?:secret)?(?:pass(?:word|wd)?|pwd|secrets?|token|key|credentials?)"
+    r"|your|my|here|example|sample|dummy|fake|test(?:ing)?|placeholder|change(?:me|it)?|replace|insert|enter"
+    r"|redacted|masked|hidden|removed|todo|tbd|foo|bar|foobar"
+    r"|none|null|nil|true|false|yes|no|str(?:ing)?|text|value|required|optional|default|empty|unset|undefined"
+    r"|postgres|mysql|root|admin|guest|user(?:name)?|vault|keychain|bitwarden|lastpass|keepass",
+    re.IGNORECASE,
 )
-
-
-def is_placeholder(value: str) -> bool:
-    return bool(_PLACEHOLDER.match(value))
 
 
 def is_password(value: str, *, may_be_code: bool = False) -> bool:
     """Whether a value that is labelled as a password is one. It may be a plain word."""
-    if len(value) < 4 or not re.search(r"\w", value) or is_placeholder(value) or value == "1Password":
+    if len(value) < 4 or not re.search(r"\w", value) or _PLACEHOLDER.match(value) or value == "1Password":
         return False
     if _PLACE.match(value) or _FILE_OR_PATH.fullmatch(value):
         return False
     if re.fullmatch(r"[A-Za-z_ .-]+", value):
-        if not _STAND_INS.isdisjoint(part.lower() for part in _NAME_PART.findall(value)):
+        if any(map(_STAND_IN.fullmatch, _NAME_PART.findall(value))):
             return looks_random(value)
         if value.isupper() and "_" in value:
             return False
-    is_code = may_be_code and re.search(r"[.(\[<:]|->", value) and _CODE.fullmatch(value)
+    is_code = may_be_code and _CODE.fullmatch(value)
     return not is_code or (looks_random(value) and not value.endswith((")", "]", "(", "[")))
 
 
@@ -118,7 +50,9 @@ def looks_random(value: str) -> bool:
     """Names and words have long runs of one kind of character, and what a machine drew has not."""
     if re.fullmatch(r"(?=.*\d)[0-9a-fA-F-]{16,}", value):
         return True
-    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
-    return (
-        len(runs) >= 4 and sum(map(len, runs)) / len(runs) < (3.2 if re.search(r"[\W_]", value) else 3.6)
-    ) or (bool(re.search(r"[A-Za-z0-9]{16}", value)) and len(re.findall(r"\d+[A-Za-z]", value)) >= 2)
+    if re.search(r"[A-Za-z0-9]{16}", value) and len(re.findall(r"\d[A-Za-z]", value)) >= 2:
+        return True
+    runs = re.findall(rf"{_NAME_PART.pattern}|\d+", value)
+    # A name with separators may well have short parts, as `db-v2-eu` has.
+    longest_mean_run = 3.2 if re.search(r"[\W_]", value) else 3.6
+    return len(runs) >= 4 and sum(map(len, runs)) / len(runs) < longest_mean_run
