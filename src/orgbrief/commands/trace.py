@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import islice
 from typing import Any
 
+from orgbrief.budget import counted
 from orgbrief.commands.common import add_json, at_least, print_json
 from orgbrief.quoting import as_text
 from orgbrief.runtime import trace
@@ -28,18 +29,15 @@ def run(options: Namespace) -> None:
 
 
 def render(events: list[dict[str, Any]], *, is_whole: bool) -> str:
-    opened: dict[str, set[str]] = {}
+    opened: dict[str, set[str]] = {event["session"]: set() for event in events}
     for event in events:
-        opened.setdefault(event["session"], set()).update(
-            event.get("paths", ()) if event["event"] == trace.SERVED else ()
-        )
+        if event["event"] == trace.SERVED and event["by"] == "org_read":  # a search's hit is not opened
+            opened[event["session"]].update(event.get("paths", ()))
     extent = "" if is_whole else " in these events"
-    summaries = [
-        f"Session {as_text(session or '?')} opened "
-        + (f"{len(paths)} page{'s' * (len(paths) > 1)}" if paths else "nothing")
-        + f"{extent}."
-        for session, paths in opened.items()
-    ]
+    summaries = []
+    for session, paths in opened.items():
+        pages = counted(len(paths), "page") if paths else "nothing"
+        summaries.append(f"Session {as_text(session or '?')} opened {pages}{extent}.")
     return "\n".join([*map(_line, events), *summaries]) or "Nothing has been recorded."
 
 
@@ -48,6 +46,7 @@ def _line(event: dict[str, Any]) -> str:
         f"{event['bytes']:,} bytes" if "bytes" in event else "",
         ", ".join(map(as_text, event.get("paths", ()))),
         event.get("reason", ""),
+        "held once" if event.get("held") else "",
     ]
     session = as_text(event["session"][:8] or "?")
     start = f"{event['time']}  {session:8}  {event['event']:8}  {as_text(event['by']):14}"

@@ -1,1 +1,1 @@
-"""Finds what is wrong with a set-up or a handbook."""
+"""What `doctor` and `check` look at. `findings` has what they share."""

@@ -1,11 +1,15 @@
 """Makes text fit to serve: no secret, and nothing that could pass for a command or a label."""
 
+import re
 from collections.abc import Iterable
 
 from orgbrief.pages.hidden import visible_text
 from orgbrief.pages.page import Block, Card, Field, Finding
 from orgbrief.pages.secrets import MASK, mask_secrets
 from orgbrief.quoting import inert, without_controls
+
+# Such an address may be a way to sign in, but more often it only counts the clicks on a newsletter's link.
+_SIGNED_LINK = re.compile(r"\]\(https://[\w./-]{1,200}/eyJ")
 
 
 def cleaned(text: str) -> str:
@@ -51,8 +55,14 @@ def secret_findings(
             lines.update(_newly_masked_lines(field.heading, masked_field.heading, field.line))
             for block, masked_block in zip(field.blocks, masked_field.blocks, strict=True):
                 lines.update(_newly_masked_lines(block.text, masked_block.text, block.line))
-    message = "it holds a key, token or password, which is served masked"
-    return [Finding(path, "secret", message, line) for line in sorted(lines)]
+    written = text.split("\n") if lines else []
+    return [_secret_finding(path, line, "".join(written[line - 1 : line])) for line in sorted(lines)]
+
+
+def _secret_finding(path: str, line: int, written: str) -> Finding:
+    if _SIGNED_LINK.search(written):
+        return Finding(path, "signed-link", "a link holds a signed token, which is served masked", line)
+    return Finding(path, "secret", "it holds a key, token or password, which is served masked", line)
 
 
 def _newly_masked_lines(text: str, masked: str, first_line: int) -> list[int]:

@@ -1,0 +1,104 @@
+"""Find a handbook's faults, with file and line. Exit 1 on an error, or if too few answers are found."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from orgbrief.budget import counted
+from orgbrief.commands.common import at_least, opened, print_json
+from orgbrief.doctor.findings import place_of
+from orgbrief.doctor.handbook import ERROR, WARNING, Remark, Review, review
+from orgbrief.errors import OrgbriefError
+from orgbrief.quoting import inert
+
+if TYPE_CHECKING:
+    from orgbrief.doctor.answers import Answers
+
+_NOTICE = "notice"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="exit 1 on a warning too")
+    parser.add_argument("--questions", metavar="FILE", help="JSON lines with question, file and answer")
+    parser.add_argument(
+        "--least", type=at_least(0), metavar="N", help="the answers that search must find (default: all)"
+    )
+    parser.add_argument("--format", choices=("text", "json", "github"), default="text")
+    parser.add_argument("--json", action="store_const", const="json", dest="format", help="print JSON")
+
+
+def run(options: Namespace) -> int:
+    if options.least is not None and not options.questions:
+        options.parser.error("--least needs --questions")
+    answers = _ask(options) if options.questions else None
+    with opened(options) as library:
+        result = library.call(review)
+        if not result.pages and not result.remarks:
+            raise OrgbriefError(f"{library.root} holds no page to check; name the handbook with --org DIR")
+    least = answers.asked if answers and options.least is None else options.least
+    has_failed = bool(
+        result.count(ERROR)
+        or (options.strict and result.count(WARNING))
+        or (answers and answers.found < least)
+    )
+    if options.format == "json":
+        print_json(_as_data(result, answers, least) | {"passed": not has_failed})
+        return int(has_failed)
+    write = _annotation if options.format == "github" else _line
+    for remark in result.remarks:
+        print(write(remark))
+    if answers:
+        level = ERROR if answers.found < least else _NOTICE
+        for line, question in answers.missed.items():
+            message = f"search does not find the answer to: {' '.join(inert(question.question).split())}"
+            print(write(Remark(options.questions, line, level, "question", message, "")))
+        if answers.model_fault:
+            print(f"Search used keywords alone: {answers.model_fault}")
+        print(f"{answers.found:,} of {counted(answers.asked, 'answer')} found; {least:,} needed.")
+    counts = (counted(result.count(level), level) for level in (ERROR, WARNING))
+    print(f"{counted(result.pages, 'page')}: {', '.join(counts)}.")
+    return int(has_failed)
+
+
+def _ask(options: Namespace) -> Answers:
+    # Without questions, `check` loads neither search nor the model.
+    from orgbrief.bakeoff.questions import read_questions
+    from orgbrief.doctor.answers import ask
+
+    questions = read_questions(options.questions).questions
+    if (options.least or 0) > len(questions):
+        raise OrgbriefError(
+            f"--least is {options.least:,}, but {options.questions} has {counted(len(questions), 'question')}"
+        )
+    with opened(options) as library:
+        return library.call(lambda view: ask(view, questions))
+
+
+def _as_data(result: Review, answers: Answers | None, least: int | None) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "pages": result.pages,
+        "errors": result.count(ERROR),
+        "warnings": result.count(WARNING),
+        "findings": [remark._asdict() for remark in result.remarks],
+    }
+    if answers:
+        missed = [{"line": line, **question.model_dump()} for line, question in answers.missed.items()]
+        data["questions"] = {"asked": answers.asked, "found": answers.found, "least": least, "missed": missed}
+        data["questions"]["model_fault"] = answers.model_fault
+    return data
+
+
+def _line(remark: Remark) -> str:
+    return f"{place_of(remark.file, remark.line)}: {remark.level}: {remark.message} [{remark.kind}]"
+
+
+def _annotation(remark: Remark) -> str:
+    """A workflow command of GitHub Actions, escaped as its toolkit does."""
+
+    def escaped(text: str, also: str = "") -> str:
+        return text.translate({ord(mark): f"%{ord(mark):02X}" for mark in f"%\r\n{also}"})
+
+    place = f"file={escaped(inert(remark.file), ':,')},line={remark.line},title=orgbrief {remark.kind}"
+    message = f"{remark.message}. {remark.remedy}" if remark.remedy else remark.message
+    return f"::{remark.level} {place}::{escaped(message)}"

@@ -1,0 +1,35 @@
+"""Asks a handbook the questions that it is meant to answer."""
+
+from typing import NamedTuple
+
+from orgbrief.bakeoff.questions import Question, comparable
+from orgbrief.library.view import View
+from orgbrief.search.embedding.model_files import ModelError
+from orgbrief.search.engine import Searcher
+
+
+class Answers(NamedTuple):
+    asked: int
+    missed: dict[int, Question]
+    """By line of the file."""
+    model_fault: str
+    """Why keywords alone were used, if the model could not be had."""
+
+    @property
+    def found(self) -> int:
+        return self.asked - len(self.missed)
+
+
+def ask(view: View, questions: dict[int, Question]) -> Answers:
+    """An answer is found if `search` prints it, within the budget that the prompt hook has too."""
+    searcher, model_fault = Searcher(view), ""
+    try:
+        searcher.index(lambda *_: None)
+    except ModelError as error:
+        model_fault = str(error)
+    missed = {}
+    for line, question in questions.items():
+        printed = searcher.search(question.question, view.settings.passage_budget).text
+        if comparable(question.answer) not in comparable(printed):
+            missed[line] = question
+    return Answers(len(questions), missed, model_fault)

@@ -1,0 +1,146 @@
+"""What is wrong with a handbook's files. `doctor` and `check` both report these findings."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from orgbrief.corrections.active import corrections_in
+from orgbrief.doctor.links import link_findings
+from orgbrief.doctor.near_copies import near_copy_findings
+from orgbrief.library.declarations import declarations
+from orgbrief.library.notes_audit import audit_notes
+from orgbrief.library.view import View
+from orgbrief.pages.links import LinkResolver
+from orgbrief.pages.page import Card, Finding, Page
+from orgbrief.quoting import as_text, inert
+from orgbrief.runtime.clock import today
+from orgbrief.settings.values import TEAM_FILE
+from orgbrief.sources.diagnosis import unused_ignore_lines
+from orgbrief.sources.source import GIT, Source
+
+
+class Kind(NamedTuple):
+    remedy: str
+    is_error: bool
+    """Whether `check` fails on it. Otherwise it is a warning."""
+    breaks_serving: bool = False
+    """Whether the assistant gets too little or too much because of it, which `doctor` calls a fault."""
+
+
+KINDS = {
+    "skipped": Kind("Mend the file, or list it in .orgbriefignore.", is_error=True, breaks_serving=True),
+    "header": Kind("Mend the lines between the --- marks.", is_error=True, breaks_serving=True),
+    "date": Kind("Write a date as YYYY-MM-DD.", is_error=True, breaks_serving=True),
+    "comment": Kind("Close it where the hidden text ends.", is_error=True, breaks_serving=True),
+    "declaration": Kind("Until it is mended, the rule never comes.", is_error=True, breaks_serving=True),
+    "notes": Kind("Mend or delete it; `enrich` writes it again.", is_error=True, breaks_serving=True),
+    "outlived": Kind("Run `enrich`, which removes it, and commit that.", is_error=True, breaks_serving=True),
+    "secret": Kind("Take it out of the page, and replace it if it is real.", is_error=True),
+    "link": Kind("Mend the link, or remove it.", is_error=True),
+    "anchor": Kind("Link to a heading that is there.", is_error=True),
+    "ignore": Kind(
+        "Paths start from the ignore file's own folder. Mend the line, or remove it.", is_error=True
+    ),
+    "pattern": Kind("Check its spelling, unless it is for files to come.", is_error=False),
+    "signed-link": Kind("Link to the address that it leads to.", is_error=False),
+    "stale": Kind("Review the page, and move its date.", is_error=False),
+    "successor": Kind("Link to what replaces it, as in `superseded_by:`.", is_error=False),
+    "numbers": Kind("Make them agree, or keep the fact in one page and link to it.", is_error=False),
+    "old-notes": Kind("Run `enrich`.", is_error=False),
+    "correction": Kind("Remove the correction, or name the page's new path.", is_error=False),
+}
+_DEAD_WITH_A_SUCCESSOR = ("superseded", "deprecated", "obsolete")
+# For the findings that are about a header's key: the keys, of which the first one written gives the line.
+_KEYS_OF = {
+    "date": "stale_after|review_by|review_due|next_review|last_reviewed_on|review_in",
+    "stale": "stale_after|review_by|review_due|next_review|last_reviewed_on",
+    "declaration": "applies_to|applyto|paths|globs|commands|required",
+    "successor": "status|superseded_by",
+    "correction": "overrides",
+}
+
+
+def findings_in(view: View, sources: Sequence[Source]) -> list[Finding]:
+    """By file and line. A git source's upkeep is left to its own repository's `check`."""
+    library = view.library
+    kept_here = [source for source in sources if source.kind != GIT]
+    cards = [card for card in view.catalog.cards() if library.source_of(card.path) in kept_here]
+    findings = [
+        *view.catalog.findings(),
+        *_declarations(view),
+        *_ignore_lines(view),
+        *_notes(view),
+        *_corrections(view),
+        *_past_review(cards),
+        *_without_successor(view, cards),
+        *link_findings(view, cards),
+        *near_copy_findings(view, cards),
+    ]
+    wanted = [_with_its_line(view, each) for each in findings if library.source_of(each.path) in sources]
+    return sorted(
+        (finding._replace(message=" ".join(inert(finding.message).split())) for finding in wanted),
+        key=lambda finding: (finding.path, finding.line, finding.kind),
+    )
+
+
+def place_of(path: str, line: int) -> str:
+    return f"{as_text(path)}:{line}" if line else as_text(path)
+
+
+def _declarations(view: View) -> Iterator[Finding]:
+    for finding in declarations(view).faults:
+        if os.path.exists(view.library.file_of(finding.path)):
+            yield finding
+        else:  # only the settings speak of this page
+            yield finding._replace(path=TEAM_FILE, message=f"{as_text(finding.path)}: {finding.message}")
+
+
+def _ignore_lines(view: View) -> Iterator[Finding]:
+    for path, line, text in unused_ignore_lines(view.listing):
+        # A wildcard may wait for files to come, while a name was meant for one that is there.
+        yield Finding(path, "pattern" if "*" in text else "ignore", f"{as_text(text)} matches nothing", line)
+
+
+def _notes(view: View) -> Iterator[Finding]:
+    audit = audit_notes(view)
+    for file, reason in audit.outlived.items():
+        yield Finding(file, "outlived", f"these notes are still there, although {reason}")
+    for page in audit.stale:
+        yield Finding(page, "old-notes", "it has changed since its notes were written, so they do not count")
+
+
+def _corrections(view: View) -> Iterator[Finding]:
+    for correction in corrections_in(view).all:
+        if correction.overrides and not correction.target:
+            message = f"it overrides {as_text(correction.overrides)}, which is not served"
+            yield Finding(correction.path, "correction", message)
+
+
+def _past_review(cards: list[Card]) -> Iterator[Finding]:
+    for card in cards:
+        if card.stale_after and card.stale_after < today() and not card.is_dead:
+            yield Finding(card.path, "stale", f"since {card.stale_after} it is past its review date")
+
+
+def _without_successor(view: View, cards: list[Card]) -> Iterator[Finding]:
+    dead = [card for card in cards if card.status in _DEAD_WITH_A_SUCCESSOR]
+    resolver = LinkResolver(view.catalog.cards() if dead else (), view.library.sources)
+    for card in dead:
+        if not card.successor:
+            yield Finding(card.path, "successor", f"it is {card.status}, and names no successor")
+        elif not resolver.successor(card) and "://" not in card.successor:
+            yield Finding(
+                card.path, "successor", f"its successor, {as_text(card.successor)}, is no page here"
+            )
+
+
+def _with_its_line(view: View, finding: Finding) -> Finding:
+    if finding.line > 1 or finding.kind not in _KEYS_OF or finding.path not in view.listing.pages:
+        return finding
+    (page,) = view.library.load([finding.path])
+    text = page.text if isinstance(page, Page) else ""
+    keys = _KEYS_OF[finding.kind].replace("_", "[_ -]")
+    written = [*re.finditer(rf"^[^\w\n]*({keys})\b", text, re.IGNORECASE | re.MULTILINE)]
+    named = [key for key in written if key[1].lower() in finding.message.lower()] or written
+    return finding._replace(line=text.count("\n", 0, named[0].start(1)) + 1) if named else finding

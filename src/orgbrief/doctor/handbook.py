@@ -1,0 +1,58 @@
+"""What `check` reports: the findings in a repository's own pages, by the files' real names."""
+
+import os
+from typing import NamedTuple
+
+from orgbrief.doctor.findings import KINDS, findings_in
+from orgbrief.library.library import Library
+from orgbrief.library.view import View
+from orgbrief.quoting import inert
+from orgbrief.settings.values import TEAM_FILE
+from orgbrief.sources.source import GIT, Source
+
+ERROR, WARNING = "error", "warning"
+
+
+class Remark(NamedTuple):
+    file: str
+    """From the working folder, where the file is under it."""
+    line: int
+    level: str
+    kind: str
+    message: str
+    remedy: str
+
+
+class Review(NamedTuple):
+    pages: int
+    remarks: list[Remark]
+
+    def count(self, level: str) -> int:
+        return sum(remark.level == level for remark in self.remarks)
+
+
+def review(view: View) -> Review:
+    library, sources = view.library, _sources_kept_together(view.library)
+    remarks = []
+    for problem in view.problems():
+        # A CI job may lack the credentials or the trust for a git source, which is no fault of the pages.
+        is_remote = any(problem.subject == f"source {remote.name}" for remote in library.remotes)
+        level = ERROR if problem.is_fault and not is_remote else WARNING
+        message = inert(f"{problem.subject}: {problem.message}")
+        settings_file = _shown(os.path.join(library.root, TEAM_FILE))
+        remarks.append(Remark(settings_file, 1, level, "set-up", message, inert(problem.remedy)))
+    for path, name, message, line in findings_in(view, sources):
+        kind = KINDS[name]
+        level = ERROR if kind.is_error else WARNING
+        remarks.append(Remark(_shown(library.file_of(path)), line or 1, level, name, message, kind.remedy))
+    return Review(sum(library.source_of(path) in sources for path in view.listing.pages), remarks)
+
+
+def _sources_kept_together(library: Library) -> list[Source]:
+    """Those in the first one's checkout. What the user has added from elsewhere must not fail a commit."""
+    local = [source for source in library.sources if source.kind != GIT]
+    return [source for source in local if source.top == local[0].top]
+
+
+def _shown(file: str) -> str:
+    return file.removeprefix(os.path.join(os.path.realpath(os.getcwd()), "")).replace(os.sep, "/")

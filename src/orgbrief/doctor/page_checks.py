@@ -1,0 +1,77 @@
+"""Checks of the profile and the pages: which are served, which are not, and what is wrong with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from orgbrief.brief.profile import missing_from_profile
+from orgbrief.budget import counted
+from orgbrief.doctor.findings import KINDS, findings_in, place_of
+from orgbrief.doctor.levels import FAULT, NOTE, OK, Check
+from orgbrief.errors import OrgbriefError
+from orgbrief.library.view import View
+from orgbrief.onboarding.files import ProfileFiles
+from orgbrief.pages.order import FORMATS_ON_REQUEST
+from orgbrief.pages.page import Finding
+from orgbrief.quoting import as_text
+from orgbrief.runtime.background import own_command
+
+_MOST_OF_A_KIND = 10
+
+
+def profile(view: View) -> Check:
+    prefixes = [source.prefix for source in view.library.sources]
+    if missing := missing_from_profile(view.catalog.cards(), prefixes):
+        remedy = f"Run /orgbrief:onboard in your assistant, or `{own_command()} onboard`."
+        return Check(NOTE, "profile", f"incomplete: nothing in {', '.join(missing)}", remedy)
+    try:
+        answers = ProfileFiles(view.library).answers()
+    except (OrgbriefError, OSError):
+        answers = {}  # the file is named among the pages' faults
+    unanswered = [key for key, answer in answers.items() if not answer]
+    # Where other sources give the profile, the first folder has no answer at all.
+    if unanswered and len(unanswered) < len(answers):
+        return Check(OK, "profile", f"complete; unanswered: {', '.join(unanswered)}")
+    return Check(OK, "profile", "complete")
+
+
+def served_and_not(view: View) -> Iterator[Check]:
+    catalog, listing = view.catalog, view.listing
+    served, withheld = catalog.versions(), catalog.withheld()
+    noted = sum(bool(catalog.notes(path)) for path in served) if listing.notes else 0
+    yield Check(
+        OK, "pages", f"{len(served):,} served, {len(withheld):,} withheld, {noted:,} with current notes"
+    )
+    for path, reason in sorted(withheld.items()):
+        yield Check(OK, "withheld", f"{as_text(path)}: {reason}")
+    ignored = sorted(listing.ignored.items())
+    for path, reason in ignored[: 5 * _MOST_OF_A_KIND]:
+        yield Check(OK, "ignored", f"{as_text(path)}: {reason}")
+    if ignored[5 * _MOST_OF_A_KIND :]:
+        yield Check(OK, "ignored", f"and {len(ignored) - 5 * _MOST_OF_A_KIND:,} more")
+    yield from _unread(listing.unread)
+
+
+def faults(view: View) -> Iterator[Check]:
+    """Every fault, and the first few of each kind of note. `check` lists them all."""
+    by_kind: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings_in(view, view.library.sources):
+        by_kind[finding.kind].append(finding)
+    for name, findings in by_kind.items():
+        kind = KINDS[name]
+        shown = findings if kind.breaks_serving else findings[:_MOST_OF_A_KIND]
+        for finding in shown:
+            message = f"{place_of(finding.path, finding.line)}: {finding.message}"
+            yield Check(FAULT if kind.breaks_serving else NOTE, name, message, kind.remedy)
+        if more := len(findings) - len(shown):
+            yield Check(NOTE, name, f"and {more:,} more", f"`{own_command()} check` lists them.")
+
+
+def _unread(unread: dict[str, str]) -> Iterator[Check]:
+    examples = {kind: path for path, kind in sorted(unread.items(), reverse=True)}
+    for kind, count in sorted(Counter(unread.values()).items()):
+        if kind in FORMATS_ON_REQUEST:
+            remedy = f'To read them, set formats = ["{kind}"] in orgbrief.toml, or for their source.'
+        else:
+            remedy = "Save them as Markdown, or in a format that the `formats` setting turns on."
+        message = f"{counted(count, f'{kind} file')}, such as {as_text(examples[kind])}"
+        yield Check(NOTE, "unread", message, remedy)

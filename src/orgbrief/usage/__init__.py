@@ -1,0 +1,1 @@
+"""Which pages assistants are given, from the trace."""

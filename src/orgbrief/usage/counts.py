@@ -1,0 +1,93 @@
+"""Counts, from the trace, how often each page was served and what each hook and tool sent."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from typing import Any
+
+from orgbrief.errors import OrgbriefError
+from orgbrief.hosts.events import EVENTS, PROMPT, TOOL
+from orgbrief.library.empty_searches import empty_searches
+from orgbrief.library.library import Library, open_library
+from orgbrief.library.view import View
+from orgbrief.runtime import trace
+from orgbrief.sources.source import source_of
+
+Entry = dict[str, Any]
+
+# A brief or a listing names pages without giving what they say, so neither counts as serving one.
+WAYS = {PROMPT: "prompt", TOOL: "step", "org_rules": "step", "org_search": "search", "org_read": "read"}
+_OUTCOMES = (trace.INJECTED, trace.SILENT, trace.SERVED)
+
+
+def usage(view: View, entries: Iterable[Entry]) -> dict[str, Any]:
+    """`entries` are the trace's, newest first. Pages that are withheld by now are never named."""
+    visible = [card.path for card in view.catalog.cards()]
+    ways: dict[str, Counter[str]] = {path: Counter() for path in visible}
+    last_served: dict[str, str] = {}
+    sizes: dict[str, list[int]] = defaultdict(list)
+    origins = _Origins(view.library)
+    since = ""
+    for entry in entries:
+        if entry["event"] not in _OUTCOMES or not origins.shares_a_source(entry):
+            continue
+        since = entry["time"]
+        sizes[entry["by"]].append(entry.get("bytes", 0))
+        for path in origins.own_paths(entry) if entry["by"] in WAYS else ():
+            if path in ways:
+                ways[path][WAYS[entry["by"]]] += 1
+                last_served.setdefault(path, entry["time"])
+    served = sorted(last_served, key=lambda path: (-ways[path].total(), path))
+    searches = Counter(empty_searches(view.library))
+    return {
+        "since": since or None,
+        "pages": len(visible),
+        "served": [
+            {"path": path, "times": ways[path].total(), "last": last_served[path]}
+            | {way: ways[path][way] for way in WAYS.values()}
+            for path in served
+        ],
+        "never_served": [path for path in visible if path not in last_served],
+        "hooks": [_spending(name, sizes[name]) for name in EVENTS if name in sizes],
+        "tools": [_spending(name, sizes[name]) for name in sorted(sizes) if name not in EVENTS],
+        "keeps_searches": view.settings.keep_searches,
+        "empty_searches": [{"query": query, "times": times} for query, times in searches.most_common()],
+    }
+
+
+def _spending(name: str, sizes: list[int]) -> dict[str, Any]:
+    return {"name": name, "runs": len(sizes), "silent": sizes.count(0), "bytes": sum(sizes)}
+
+
+class _Origins:
+    """One trace holds all projects, and two of them may serve one handbook under different names."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._prefixes = {source.identity: source.prefix for source in library.sources}
+        self._libraries: dict[tuple[str | None, str | None], Library | None] = {}
+
+    def shares_a_source(self, entry: Entry) -> bool:
+        library = self._library_of(entry)
+        return bool(library and any(source.identity in self._prefixes for source in library.sources))
+
+    def own_paths(self, entry: Entry) -> set[str]:
+        """The entry's pages, by the paths that they have in this library."""
+        library, paths = self._library_of(entry), set()
+        for path in entry.get("paths", ()):
+            source = source_of((library or self._library).sources, path)
+            if source.identity in self._prefixes:
+                paths.add(self._prefixes[source.identity] + path.removeprefix(source.prefix))
+        return paths
+
+    def _library_of(self, entry: Entry) -> Library | None:
+        if "project" not in entry:
+            return self._library  # nothing says that it is another's
+        org, project = origin = entry.get("org"), entry["project"]
+        if origin not in self._libraries:
+            self._libraries[origin] = None
+            if project is None or os.path.isdir(project):
+                with suppress(OrgbriefError, OSError), closing(open_library(org, project)) as library:
+                    self._libraries[origin] = library
+        return self._libraries[origin]
