@@ -7,7 +7,6 @@ import numpy as np
 
 from orgbrief.search.embedding.encoder import Floats, as_bytes, unit_rows
 from orgbrief.search.embedding.model import Model, encoder_of, fitted_file
-from orgbrief.search.embedding.models.minilm import MINILM
 
 _NEIGHBOURS = 5
 _SAME_PROMPT_COSINE = 0.99
@@ -37,14 +36,3 @@ def write(model: Model, prompts: Iterable[str]) -> None:
 
 def _file_of(model: Model) -> str:
     return fitted_file(f"{model.name}.int8")
-
-
-VECTORS = _file_of(MINILM)
-
-
-def ordinary_prompts() -> Floats:
-    return vectors_of(MINILM)
-
-
-def ordinariness(vector: Floats, prompts: Floats) -> float:
-    return float(np.sort(prompts @ vector)[-_NEIGHBOURS:].mean())

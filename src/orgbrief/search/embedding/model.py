@@ -13,7 +13,6 @@ from orgbrief.runtime.digest import digest, digest_of
 
 if TYPE_CHECKING:
     from orgbrief.search.embedding.encoder import Encoder
-    from orgbrief.search.embedding.encoder import Floats as Floats
 
 _SEARCH_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
@@ -48,6 +47,10 @@ class Model(NamedTuple):
     @property
     def megabytes(self) -> int:
         return round(sum(download.size for download in self.downloads) / 1e6)
+
+    @property
+    def title(self) -> str:
+        return f"{self.repository} ({self.megabytes} MB)"
 
     @property
     def identity(self) -> str:

@@ -5,15 +5,20 @@ from collections.abc import Callable
 from glob import escape, glob
 
 from orgbrief.runtime import packages, paths
+from orgbrief.runtime.files import write_atomically
 from orgbrief.runtime.platforms import why_no_build
 from orgbrief.search.embedding.model import Download, Model, encoder_of, first_line
 from orgbrief.search.embedding.model import ModelError as ModelError
 from orgbrief.search.embedding.models.minilm import MINILM
 
+_LARGE_MEGABYTES = 50
+_UNTOLD = "untold"
+"""An empty file beside a model that was downloaded with nobody watching."""
 
-def is_ready(model: Model = MINILM) -> bool:
+
+def is_ready(model: Model) -> bool:
     return (
-        all(os.path.exists(model.path_of(download)) for download in model.downloads)
+        _is_downloaded(model)
         and (model.build is None or os.path.isdir(model.built_folder))
         and all(map(packages.is_ready, model.packages))
     )
@@ -24,7 +29,29 @@ def why_impossible(model: Model) -> str:
     return next(filter(None, map(why_no_build, model.packages)), "")
 
 
-def fetch(model: Model = MINILM, announce: Callable[[str], None] = lambda _: None) -> None:
+def what_is_missing(model: Model) -> str:
+    """For a model that is not ready."""
+    if not _is_downloaded(model):
+        return f"the search model {model.title} is not downloaded yet"
+    return next(filter(None, map(packages.fault, model.packages)), "the search model is not prepared yet")
+
+
+def notice(model: Model) -> str:
+    """Tells of a large download in the background: while it is due, or once if it is already over."""
+    if model.megabytes < _LARGE_MEGABYTES or why_impossible(model):
+        return ""
+    try:
+        os.unlink(os.path.join(model.folder, _UNTOLD))
+    except OSError:
+        if _is_downloaded(model):
+            return ""
+    return (
+        f"for these pages' languages, the search model {model.title} is downloaded once, in the background "
+        "(`model = false` in your settings prevents it)"
+    )
+
+
+def fetch(model: Model = MINILM, announce: Callable[[str], None] | None = None) -> None:
     """Gets what is missing or damaged, and proves that the model runs. Raises ModelError with the cause."""
     from filelock import FileLock
 
@@ -35,8 +62,11 @@ def fetch(model: Model = MINILM, announce: Callable[[str], None] = lambda _: Non
         raise ModelError(str(error)) from None
     try:
         with FileLock(os.path.join(paths.made_in_cache("models"), f"{model.revision}.lock")):
-            if wanted := [each for each in model.downloads if not _is_sound(model.path_of(each), each)]:
-                announce(f"downloading the search model {model.repository} ({model.megabytes} MB), once")
+            wanted = [each for each in model.downloads if not _is_sound(model.path_of(each), each)]
+            if wanted and announce:
+                announce(f"downloading the search model {model.title}, once")
+            elif wanted and model.megabytes >= _LARGE_MEGABYTES:
+                write_atomically(os.path.join(model.folder, _UNTOLD), b"", durable=False)
             for download in wanted:
                 _download(model, download)
             if model.build and not _is_built(model):
@@ -44,6 +74,10 @@ def fetch(model: Model = MINILM, announce: Callable[[str], None] = lambda _: Non
     except OSError as error:
         raise ModelError(f"the model cannot be stored in {model.folder}: {error.strerror}") from None
     encoder_of(model)
+
+
+def _is_downloaded(model: Model) -> bool:
+    return all(os.path.exists(model.path_of(download)) for download in model.downloads)
 
 
 def _is_sound(path: str, download: Download) -> bool:
@@ -72,8 +106,7 @@ def _download(model: Model, download: Download) -> None:
         )
     except Exception as error:  # the client passes on those of its transports
         raise ModelError(
-            f"the model {model.repository} ({model.megabytes} MB) could not be downloaded "
-            f"({first_line(error)})"
+            f"the search model {model.title} could not be downloaded: {first_line(error)}"
         ) from None
     else:
         if not _is_sound(path, download):

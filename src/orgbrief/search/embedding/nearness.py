@@ -5,13 +5,11 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from orgbrief.search.embedding.encoder import Floats, unit, unit_rows
 from orgbrief.search.embedding.model import Model, encoder_of
-from orgbrief.search.embedding.models.minilm import MINILM
-from orgbrief.search.embedding.vectors import Stored, ask_key, unpacked
-from orgbrief.search.index.store import PAGE_SHIFT, Indexed
+from orgbrief.search.embedding.vectors import Sketches, Stored, unpacked
+from orgbrief.search.index.store import PAGE_SHIFT, Indexed, ask_key
 from orgbrief.search.index.terms import words
 
 _SHORTLIST_FACTOR = 12
@@ -31,7 +29,7 @@ class Nearness(NamedTuple):
 
 
 class Meaning:
-    def __init__(self, query: str, weight_of: Callable[[str], float], model: Model = MINILM) -> None:
+    def __init__(self, query: str, weight_of: Callable[[str], float], model: Model) -> None:
         self._dimensions = model.dimensions
         parts = query.split() or [""]
         self.vector, tokens, owners = encoder_of(model).embed(parts)
@@ -40,18 +38,17 @@ class Meaning:
         weights = np.array(worth, np.float32) / np.bincount(owners)[owners]
         self._weights = (weights / (weights.sum() or 1)).astype(np.float32)
 
-    def nearest(
-        self, chunks: NDArray[np.int64], signs: NDArray[np.uint64], count: int, pages: Sequence[int] | None
-    ) -> list[int]:
-        """Counting the signs that differ gives a short list, which the query's full vector then ranks."""
+    def nearest(self, sketches: Sketches, count: int, pages: Sequence[int] | None) -> list[int]:
+        """Counting the bits that differ gives a short list, which the query's full vector then ranks."""
+        chunks, bits = sketches
         if pages is not None:
             among = np.isin(chunks >> PAGE_SHIFT, pages)
-            chunks, signs = chunks[among], signs[among]
+            chunks, bits = chunks[among], bits[among]
         if len(chunks) > (most := count * _SHORTLIST_FACTOR):
-            differing = np.bitwise_count(signs ^ np.packbits(self.vector > 0).view(np.uint64))
+            differing = np.bitwise_count(bits ^ np.packbits(self.vector > 0).view(np.uint64))
             shortlist = np.argpartition(np.einsum("ij->i", differing.astype(np.uint16)), most)[:most]
-            chunks, signs = chunks[shortlist], signs[shortlist]
-        order = np.argsort(-(unpacked(signs.tobytes(), self._dimensions) @ self.vector), kind="stable")
+            chunks, bits = chunks[shortlist], bits[shortlist]
+        order = np.argsort(-(unpacked(bits.tobytes(), self._dimensions) @ self.vector), kind="stable")
         return [*dict.fromkeys(chunks[order].tolist())][:count]
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
@@ -90,14 +87,14 @@ class Meaning:
         nearness = np.zeros(starts[-1], np.float32)
         owners = np.frombuffer(b"".join(row.owners for row in rows), np.uint8)
         if len(owners):
-            signs = unpacked(b"".join(row.tokens for row in rows), self._dimensions).astype(np.float32)
+            tokens = unpacked(b"".join(row.tokens for row in rows), self._dimensions).astype(np.float32)
             parts = owners + np.repeat(starts[:-1], [len(row.owners) for row in rows])
             firsts = np.flatnonzero(np.diff(parts, prepend=-1))
-            cosines = signs @ self._tokens.T * self._dimensions**-0.5
+            cosines = tokens @ self._tokens.T * self._dimensions**-0.5
             matches[parts[firsts]] = np.maximum.reduceat(cosines, firsts)
             # Several times as fast as np.add.reduceat.
             sums = [
-                np.add.reduce(signs[first:end]) for first, end in pairwise([*firsts.tolist(), len(signs)])
+                np.add.reduce(tokens[first:end]) for first, end in pairwise([*firsts.tolist(), len(tokens)])
             ]
             nearness[parts[firsts]] = unit(np.array(sums)) @ self.vector
         return matches, nearness.tolist()

@@ -1,7 +1,5 @@
 """The languages that are told apart, and their words that carry grammar and no topic."""
 
-from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 
 ENGLISH = "english"
@@ -69,21 +67,6 @@ _FUNCTION_WORDS = {
 @cache
 def function_words(language: str) -> frozenset[str]:
     return frozenset(_FUNCTION_WORDS.get(language, "").split())
-
-
-def language_of(words: Iterable[str]) -> str:
-    """The language whose function words are commonest among `words`, which are in lower case."""
-    counts = Counter(words)
-    found = {
-        language: sum(counts[word] for word in counts.keys() & function_words(language))
-        for language in _FUNCTION_WORDS
-    }
-    best = max(found, key=found.__getitem__)
-    if found[best] >= counts.total() / 10 and found[best] > found[ENGLISH] * 1.2:
-        return best
-    # Lists and tables have few function words in any language.
-    foreign = sum(count for word, count in counts.items() if not word.isascii())
-    return ENGLISH if foreign <= counts.total() / 25 else UNKNOWN
 
 
 def is_function_word(word: str) -> bool:

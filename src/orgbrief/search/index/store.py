@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from orgbrief.runtime.digest import digest_of
 from orgbrief.search.index.chunks import Sentence
+from orgbrief.search.index.languages import ENGLISH
 
 PAGE_SHIFT = 24
 """A chunk's id is its page's id, shifted, plus its place in the page."""
@@ -13,31 +15,49 @@ _FTS = """USING fts5(terms, content='', tokenize="ascii tokenchars '+#'")"""
 SCHEMA = f"""
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, version TEXT, chunks INT, length INT, about TEXT,
-    number INT
+    number INT, language TEXT, has_fragments INT
 );
+CREATE TABLE languages (path TEXT PRIMARY KEY, version TEXT, language TEXT, length INT) WITHOUT ROWID;
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, key TEXT, section INT, opens_section INT, context TEXT, heading TEXT,
     sentences TEXT, asks TEXT, context_terms TEXT, terms TEXT, ask_terms TEXT
 );
-CREATE TABLE signs (page INTEGER PRIMARY KEY, chunks BLOB, signs BLOB);
+CREATE TABLE sketches (model TEXT, page INT, chunks BLOB, bits BLOB, PRIMARY KEY (page, model));
+CREATE TABLE text_keys (page INT, key TEXT, PRIMARY KEY (page, key)) WITHOUT ROWID;
+CREATE INDEX text_keys_by_key ON text_keys (key);
 CREATE TABLE dropped (key TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX sketches_by_model ON sketches (model, page);
 CREATE INDEX pages_by_number ON pages (number);
 CREATE VIRTUAL TABLE chunk_index {_FTS};
 CREATE VIRTUAL TABLE page_index {_FTS};
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(chunk_index, row);
-CREATE TABLE state (revision TEXT, language TEXT, pages INT, chunks INT, length INT, has_remains INT);
-INSERT INTO state VALUES ('', '', 0, 0, 0, 0)
+CREATE TABLE state (
+    revision TEXT, stamp TEXT, languages TEXT, is_english INT, pages INT, chunks INT, length INT,
+    has_remains INT, has_forgotten INT
+);
+INSERT INTO state VALUES ('', '', '{ENGLISH}', 1, 0, 0, 0, 0, 0)
 """
 
 
 class Totals(NamedTuple):
     revision: str
-    language: str
+    stamp: str
+    """New whenever a page is indexed, since the same revision can be given other ids."""
+    languages: tuple[str, ...]
+    """The one with most text comes first."""
+    is_english: bool
+    """Whether all but a little of the text is. If not, parts of words are indexed too."""
     pages: int
     chunks: int
     length: int
     has_remains: bool
     """Whether the files may still hold terms of a page that is no longer served."""
+    has_forgotten: bool
+    """Whether the embeddings of what is no longer served have been deleted."""
+
+    @property
+    def language(self) -> str:
+        return self.languages[0]
 
 
 class Indexed(NamedTuple):
@@ -68,7 +88,11 @@ class Store:
         self._execute = database.execute
 
     def totals(self) -> Totals:
-        return Totals._make(self._execute("SELECT * FROM state").fetchone())
+        revision, stamp, languages, *rest = self._execute("SELECT * FROM state").fetchone()
+        return Totals(revision, stamp, tuple(languages.split()), *rest)
+
+    def pages_by_language(self) -> dict[str, int]:
+        return dict(self._execute("SELECT language, count(*) FROM pages GROUP BY 1 ORDER BY 2 DESC, 1"))
 
     def chunks(self, ids: Iterable[int]) -> list[Indexed]:
         return list(self._chunks("chunks.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))))
@@ -95,11 +119,22 @@ class Store:
         query = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"
         return [page for (page,) in self._execute(query, [json.dumps(list(paths))])]
 
-    def unsigned_pages(self) -> list[int]:
-        """The pages whose vectors are not all in the table of signs yet."""
-        query = "SELECT id FROM pages EXCEPT SELECT page FROM signs"
-        (any_left,) = self._execute("SELECT pages != (SELECT count(*) FROM signs) FROM state").fetchone()
-        return [page for (page,) in self._execute(query)] if any_left else []
+    def pages_to_embed(self, model: str) -> list[int]:
+        """The pages that have no sketches from this model yet."""
+        counting = "SELECT pages != (SELECT count(*) FROM sketches WHERE model = ?) FROM state"
+        if not self._execute(counting, [model]).fetchone()[0]:
+            return []
+        query = "SELECT id FROM pages EXCEPT SELECT page FROM sketches WHERE model = ?"
+        return [page for (page,) in self._execute(query, [model])]
+
+    def text_keys(self) -> list[tuple[str, int, str]]:
+        """The key of each chunk and ask, with its page's id and path."""
+        return self._execute("SELECT key, page, path FROM text_keys JOIN pages ON id = page").fetchall()
+
+    def dropped_keys(self) -> list[str]:
+        """Of the chunks and asks that were removed, and that no page has any more."""
+        query = "SELECT key FROM dropped WHERE NOT EXISTS (SELECT 1 FROM text_keys WHERE key = dropped.key)"
+        return [key for (key,) in self._execute(query)]
 
     def _chunks(self, condition: str, *values: object) -> Iterator[Indexed]:
         query = (
@@ -109,6 +144,10 @@ class Store:
         for row in self._execute(f"{query} WHERE {condition}", values):
             sentences = [*map(Sentence._make, json.loads(row[6]))]
             yield Indexed._make((*row[:6], sentences, json.loads(row[7]), *row[8:]))
+
+
+def ask_key(ask: str) -> str:
+    return digest_of(ask)
 
 
 def id_range(page: int) -> tuple[int, int]:

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
-from orgbrief.search.index.languages import ENGLISH, UNKNOWN, function_words
+from orgbrief.search.index.languages import ENGLISH, function_words
 
 UNSPACED = "\u2e80"
 """From here on come the scripts that put no spaces between words."""
@@ -32,11 +32,9 @@ def words(text: str) -> list[str]:
 
 class Analyser:
     def __init__(self, language: str) -> None:
-        self.language = language
-        self.uses_fragments = language != ENGLISH
-        """Parts of words find compounds, and the forms that a stemmer misses."""
-        grammar = ENGLISH if language == UNKNOWN else language
-        self._stem = Stemmer.Stemmer(grammar, 0).stemWord
+        # A language with no stemmer, such as Japanese, is often written with English words in it.
+        grammar = language if language in snowballstemmer.algorithms() else ENGLISH
+        self._stem = snowballstemmer.stemmer(grammar).stemWord
         self._function_words = function_words(grammar)
         self.of_word = lru_cache(50_000)(self._of_word)
 
@@ -90,7 +88,7 @@ def fragments(term: str) -> list[str]:
     return [spaced[place : place + 4] for place in range(len(spaced) - 3)] if term[0] < UNSPACED else []
 
 
-@lru_cache(2)
+@lru_cache(16)
 def analyser_for(language: str) -> Analyser:
     return Analyser(language)
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store, Totals
-from orgbrief.search.index.terms import PART_MARK, analyser_for, fragment_token, fragments, part_term
+from orgbrief.search.index.terms import PART_MARK, fragment_token, fragments, part_term
+from orgbrief.search.query.query_terms import analyser_of
 from orgbrief.search.query.slips import mended
 
 _MOST_TERMS = 100
@@ -24,14 +25,12 @@ class Keywords:
     def __init__(self, store: Store, totals: Totals, query: str, *, mend: bool = True) -> None:
         self._execute = store.database.execute
         self.totals = totals
-        self._analyser = analyser_for(totals.language)
+        self._analyser = analyser_of(query, store, totals)
         self.query = mended(query, store, self._analyser) if mend else query
         """With its slips of the finger mended."""
         sequence = _sequence(self._analyser.terms(self.query), store)
         self.terms = [*dict.fromkeys(sequence)][:_MOST_TERMS]
-        parts = (
-            [part for term in self.terms for part in fragments(term)] if self._analyser.uses_fragments else []
-        )
+        parts = [] if totals.is_english else [part for term in self.terms for part in fragments(term)]
         tokens = {part: fragment_token(part) for part in parts[: 2 * _MOST_TERMS]}
         self.counts = store.counts([*self.terms, *map(part_term, self.terms), *tokens.values()])
         """For each term that the pages have, the number of chunks that hold it."""

@@ -11,8 +11,11 @@ _CANDIDATES_LOOKED_AT = 10
 def is_relevant(found: Found) -> bool:
     if not found.candidates:
         return False
-    if found.names_a_page:
-        return True
+    return found.names_a_page or log_odds_of_relevance(found) >= 0
+
+
+def log_odds_of_relevance(found: Found) -> float:
+    """For a search that found something."""
     coding_likeness = 0.0
     if found.vector is not None:
         from orgbrief.search.embedding.coding_prompts import likeness
@@ -21,7 +24,7 @@ def is_relevant(found: Found) -> bool:
         coding_likeness = likeness(MODELS[found.model], found.vector)
     signals, weights = floor_signals(found, coding_likeness), weights_of(found.model).floor
     require_same_names(signals, weights)
-    return weigh(signals, weights) >= 0
+    return weigh(signals, weights)
 
 
 def floor_signals(found: Found, coding_likeness: float) -> Signals:

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgbrief import limits
-from orgbrief.search.embedding.model_files import ModelError
+from orgbrief.search.embedding.folder_models import TEXTS_EMBEDDED_IN_PASSING
+from orgbrief.search.embedding.model import ModelError
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store
 from orgbrief.search.passages.outline import Hit, Outlines, Place
 from orgbrief.search.passages.packing import Packed, pack
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from orgbrief.search.embedding.encoder import Floats
     from orgbrief.search.embedding.vectors import Vectors
 
-TEXTS_EMBEDDED_IN_PASSING = 8
-"""A search embeds this much of what has changed. The rest is left to the background."""
 _LEAST_COSINE = 0.2
 _LEAST_CHANCE_A_BYTE = 2e-5
 _FEWEST_BYTES_OF_A_BLOCK = 30
@@ -108,7 +107,7 @@ class Retrieval:
         keywords, meaning = self._keywords, Meaning(query, self._keywords.weight_of, vectors.model)
         ids = [
             *self._by_keywords(self._count * 2 // 3),
-            *meaning.nearest(*vectors.signs(), self._count, self._pages),
+            *meaning.nearest(vectors.sketches(), self._count, self._pages),
         ]
         chunks: list[Indexed] = sorted(self._store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
         texts = texts_of(chunks)

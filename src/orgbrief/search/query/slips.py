@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from orgbrief.search.index.store import Store
-from orgbrief.search.index.terms import Analyser, part_term, words
+from orgbrief.search.index.terms import part_term, words
+from orgbrief.search.query.query_terms import QueryAnalyser
 
 _SHORTEST_WORD, _LONGEST_WORD = 5, 24
 _FEW_WORDS = 3
@@ -15,9 +16,8 @@ _MOST_WORDS_TRIED = 3
 _CHUNKS_CONSULTED = 5
 
 
-def mended(query: str, store: Store, analyser: Analyser) -> str:
-    asked = {word: analyser.of_word(word).strip() for word in words(query)}
-    asked = {word: term for word, term in asked.items() if term}
+def mended(query: str, store: Store, analyser: QueryAnalyser) -> str:
+    asked = {word: terms[0] for word in words(query) if (terms := analyser.of_word(word).split())}
     known = store.counts([*asked.values(), *map(part_term, asked.values())])
     unknown = [
         word
@@ -54,7 +54,7 @@ def _other_slips(word: str) -> Iterator[str]:
             yield word[:place] + letter + word[place + 1 :]
 
 
-def _as_the_pages_spell_it(spellings: list[str], store: Store, analyser: Analyser) -> str:
+def _as_the_pages_spell_it(spellings: list[str], store: Store, analyser: QueryAnalyser) -> str:
     """The index holds only stems, and many a non-word has a real one. So the pages' text decides."""
     counts = store.counts(analyser.stems(spellings))
     for term in sorted(counts, key=lambda term: -counts[term])[:3]:
@@ -62,7 +62,7 @@ def _as_the_pages_spell_it(spellings: list[str], store: Store, analyser: Analyse
         text = " ".join(
             part for chunk in chunks for part in (chunk.context, *(each.text for each in chunk.sentences))
         )
-        written = [word for word in words(text.lower()) if analyser.of_word(word).strip() == term]
+        written = [word for word in words(text.lower()) if term in analyser.of_word(word).split()]
         for word in written:
             if word in spellings:
                 return word
