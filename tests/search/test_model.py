@@ -1,14 +1,17 @@
 """Search with the real embedding model."""
 
 import shutil
+import sqlite3
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from orgbrief.bakeoff.questions import read_prompts
-from orgbrief.search.embedding.coding_prompts import ordinary_prompts
+from orgbrief.search.embedding.coding_prompts import vectors_of
 from orgbrief.search.embedding.encoder import Encoder
-from orgbrief.search.embedding.model import loaded_model
+from orgbrief.search.embedding.model import encoder_of
 from orgbrief.search.embedding.models import minilm
 from orgbrief.search.query.request import request_of
 
@@ -65,10 +68,59 @@ def test_large_new_page_is_found_before_it_is_all_embedded(cli, write):
     assert "walrus number 217" in cli("search", "walrus number 217").out
 
 
-def test_other_language_needs_no_model(cli, write, embedded):
-    write({"a.md": "Du skal ikke lagre hemmeligheter i koden, og de må roteres når det er behov for det."})
-    assert cli("index", "--json").json["model"] == "not needed"
-    assert "roteres" in cli("search", "hemmelighet").out and embedded == []
+def test_word_that_is_grammar_in_another_language_does_not_turn_the_model_off(cli, write):
+    write(HANDBOOK)
+    cli("index")
+    assert "140 euros" in cli("search", "price cap accommodation visiting MIT").out
+
+
+def stored_vectors(home):
+    """The bytes of the shared store's files, and the vectors in it."""
+    folder = home / ".cache" / "orgbrief" / "orgs" / "shared"
+    [database] = folder.glob("embeddings-*.sqlite")
+    with closing(sqlite3.connect(database)) as connection:
+        vectors = {vector for (vector,) in connection.execute("SELECT vector FROM embeddings")}
+    return b"".join(path.read_bytes() for path in folder.iterdir()), vectors
+
+
+@pytest.mark.parametrize("change", ["private", "deleted", "withheld type", "private, with the model off"])
+def test_vectors_go_with_their_page(cli, write, home, user_settings, change):
+    write(HANDBOOK)
+    cli("index")
+    _, others = stored_vectors(home)
+    org = write({"pay.md": "---\ntype: payroll\n---\nThe director is paid ninety thousand a year."})
+    cli("index")
+    files, vectors = stored_vectors(home)
+    its_own = vectors - others
+    assert its_own and all(vector in files for vector in its_own)
+
+    if change == "deleted":
+        (org / "pay.md").unlink()
+    elif change == "withheld type":  # other settings have an index of their own
+        user_settings('withheld_types = ["payroll"]')
+    else:
+        write({"pay.md": "---\nprivate: true\n---\nThe director is paid ninety thousand a year."})
+        user_settings(f"model = {str(change == 'private').lower()}")
+    cli("search", "hotel")
+    files, vectors = stored_vectors(home)
+    assert vectors == others and not any(vector in files for vector in its_own)
+
+
+def test_store_of_another_version_is_removed(cli, write, home):
+    earlier = home / ".cache" / "orgbrief" / "orgs" / "shared" / "embeddings-0a1b2c3d.sqlite"
+    earlier.parent.mkdir(parents=True)
+    earlier.write_bytes(b"vectors")
+    write(HANDBOOK)
+    cli("search", "hotel")
+    assert not earlier.exists()
+
+
+def test_runtime_that_cannot_be_imported_leaves_keywords_serving_and_is_named(cli, write, monkeypatch):
+    write(HANDBOOK)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert "140 euros" in cli("search", "hotel").out
+    assert "cannot be loaded on this machine" in cli("index").err
+    assert "onnxruntime" in cli("index", "--json").json["reason"]
 
 
 def test_damaged_model_leaves_keywords_serving_and_is_fetched_again(cli, write):
@@ -77,7 +129,7 @@ def test_damaged_model_leaves_keywords_serving_and_is_fetched_again(cli, write):
     weights = Path(minilm.MINILM.path_of(minilm.GRAPH))
     weights.unlink()
     weights.write_bytes(b"junk")
-    loaded_model.cache_clear()
+    encoder_of.cache_clear()
     assert "140 euros" in cli("search", "hotel").out
     cli("index")
     assert "140 euros" in cli("search", PARAPHRASE).out
@@ -117,7 +169,9 @@ def test_coding_task_gets_the_convention_that_bears_on_it_and_small_talk_gets_no
     assert hook("prompt", prompt="Keep going with the remaining files", session_id="two") == {}
 
 
-def test_shipped_vectors_are_those_of_the_ordinary_prompts():
+def test_shipped_vectors_are_those_of_the_coding_prompts():
     prompts = read_prompts(str(REPOSITORY / "benchmarks" / "ordinary.jsonl"))
-    vectors = [loaded_model().embed(request_of(prompt).split()).vector for prompt in prompts]
-    assert min(made @ shipped for made, shipped in zip(vectors, ordinary_prompts(), strict=True)) > 0.95
+    vectors = [encoder_of(minilm.MINILM).embed(request_of(prompt).split()).vector for prompt in prompts]
+    assert (
+        min(made @ shipped for made, shipped in zip(vectors, vectors_of(minilm.MINILM), strict=True)) > 0.95
+    )

@@ -12,7 +12,8 @@ UNSURE = ""
 
 _SAMPLED_CHARACTERS, _SAMPLED_BLOCKS = 1_500, 10
 _FEWEST_BYTES = 25
-_LEAST_PROBABILITY = 0.8
+_LEAST_PROBABILITY = 0.4
+"""The detector divides its belief between close languages, such as Indonesian and Malay."""
 _LEAST_SHARE_OF_GRAMMAR = 0.03
 _MOST_SHARE_BEYOND_ASCII = 0.2
 
@@ -26,11 +27,9 @@ def language_of(fields: Sequence[Field]) -> str:
         # Unlike FindLanguage, this reads each script apart, so English terms do not hide Chinese prose.
         [guess] = detector.FindTopNMostFreqLangs(text, 1)
         language = NAMES.get(guess.language)
-        if language and guess.probability >= _LEAST_PROBABILITY and _has_grammar_of(language, text):
+        if language and guess.probability >= _LEAST_PROBABILITY and _is_confirmed(language, text):
             return language
-    letters = [character for character in text if character.isalpha()]
-    beyond_ascii = sum(not letter.isascii() for letter in letters)
-    return UNKNOWN if beyond_ascii > _MOST_SHARE_BEYOND_ASCII * len(letters) else UNSURE
+    return UNKNOWN if _is_beyond_ascii(text) else UNSURE
 
 
 def _sample(fields: Sequence[Field]) -> str:
@@ -44,12 +43,17 @@ def _sample(fields: Sequence[Field]) -> str:
     return " ".join(texts)
 
 
-def _has_grammar_of(language: str, text: str) -> bool:
-    """The detector goes by spelling, and is as sure of a list of English nouns being French as of prose."""
+def _is_confirmed(language: str, text: str) -> bool:
+    """The detector goes by spelling, and can be sure that a list of English nouns is French."""
     if not (grammar := function_words(language)):
-        return True
+        return _is_beyond_ascii(text)
     found = words(text.casefold())
     return sum(word in grammar for word in found) >= _LEAST_SHARE_OF_GRAMMAR * len(found)
+
+
+def _is_beyond_ascii(text: str) -> bool:
+    letters = [character for character in text if character.isalpha()]
+    return sum(not letter.isascii() for letter in letters) > _MOST_SHARE_BEYOND_ASCII * len(letters)
 
 
 @cache

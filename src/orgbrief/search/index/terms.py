@@ -35,6 +35,7 @@ class Analyser:
         # A language with no stemmer, such as Japanese, is often written with English words in it.
         grammar = language if language in snowballstemmer.algorithms() else ENGLISH
         self._stem = snowballstemmer.stemmer(grammar).stemWord
+        self._is_english = grammar == ENGLISH
         self._function_words = function_words(grammar)
         self.of_word = lru_cache(50_000)(self._of_word)
 
@@ -63,8 +64,13 @@ class Analyser:
         folded = word.casefold()
         if folded in self._function_words and not (len(word) > 1 and word.isupper()):  # IT, US, WHO
             return ""
-        stem = self._stem(folded) or folded
-        return f"{stem if stem.isascii() else _ACCENTS.sub('', unicodedata.normalize('NFD', stem))} "
+        if self._is_english:  # other stemmers need the accents
+            folded = _without_accents(folded)
+        return f"{_without_accents(self._stem(folded) or folded)} "
+
+
+def _without_accents(word: str) -> str:
+    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 
 def part_term(term: str) -> str:
