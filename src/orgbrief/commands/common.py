@@ -11,11 +11,8 @@ from orgbrief.runtime.ask_server import NoAnswerError, ask_server
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from orgbrief.library.library import Library
-    from orgbrief.tools.answer import Answer
-    from orgbrief.tools.toolbox import Toolbox
 
 
 def opened(options: argparse.Namespace) -> closing[Library]:
@@ -47,10 +44,8 @@ def print_json(data: object) -> None:
     print(json.dumps(data, ensure_ascii=False, indent=2))
 
 
-def run_tool(options: argparse.Namespace, tool: str, /, *old: Any, **arguments: object) -> None:
+def run_tool(options: argparse.Namespace, tool: str, /, **arguments: object) -> None:
     """Prints what the tool gives for `arguments`, which are JSON values. A running server does the work."""
-    if old:
-        return _run_tool_here(options, tool, *old)
     request = {
         "job": "command",
         "org": options.org,
@@ -71,20 +66,3 @@ def run_tool(options: argparse.Namespace, tool: str, /, *old: Any, **arguments: 
         print_json(answer["data"])
     else:
         print(answer["text"])
-    return None
-
-
-def _run_tool_here(
-    options: argparse.Namespace, tool: str, path: str, call: Callable[[Toolbox], Answer]
-) -> None:
-    from orgbrief.tools.toolbox import Toolbox, traced
-
-    def work() -> Answer:
-        with opened(options) as library:
-            return library.call(lambda view: call(Toolbox(view)))
-
-    answer = traced("cli", tool, path, work)
-    if options.json:
-        print_json(answer.data)
-    else:
-        print(answer.text)

@@ -29,10 +29,6 @@ class Opening:
             library.start_indexing()
         if brief.has_faults:
             self.warnings[-1] += f" (see `{own_command()} doctor`)"
-        if library.displaced:
-            self.warnings.insert(
-                0, f"this repository's org/ is used in place of your own ({library.displaced})"
-            )
 
     def given_to(self, session: Session | None) -> Reply:
         """Records that the agent has the brief, so that its passages do not repeat it."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from orgbrief.context.workspace import Workspace
+from orgbrief.hosts.hook import trace_origin
 from orgbrief.library.library import Library
 from orgbrief.tools.answer import Answer
 from orgbrief.tools.toolbox import Toolbox, traced
@@ -25,5 +26,6 @@ def answer_command(
     if not can_wait and not all(problem.is_fault for problem in library.problems):
         raise NotNowError
     path = arguments.get("path") or arguments.get("folder")
-    answer = traced("cli", name, path, lambda: call_tool(library, name, arguments))
+    origin = trace_origin(request["org"], request["project"])
+    answer = traced("cli", name, path, lambda: call_tool(library, name, arguments), **origin)
     return {"data": answer.data} if request["json"] else {"text": answer.text}

@@ -8,6 +8,7 @@ from typing import Any
 from orgbrief.context.session import newest_project
 from orgbrief.context.workspace import Workspace
 from orgbrief.errors import OrgbriefError
+from orgbrief.hosts.hook import trace_origin
 from orgbrief.hosts.relay import answer_hook
 from orgbrief.library.library import open_library
 from orgbrief.server.calls import answer_command
@@ -42,7 +43,8 @@ class Worker:
             with self.lock:
                 return call.run(self._workspace, self._org, project)
 
-        return traced(session, name, arguments.get("path") or arguments.get("folder"), work)
+        path = arguments.get("path") or arguments.get("folder")
+        return traced(session, name, path, work, **trace_origin(self._org, project))
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         """A request from the socket, which names its own folder and project. The caller holds the lock."""
