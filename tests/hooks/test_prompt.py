@@ -1,8 +1,10 @@
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hosts.calls import ABOUT_LINTERS, FOLLOW_UP, LINTERS, is_about_linters
 from samples import HANDBOOK, context, generated
 
 QUESTION = "How many days of annual leave carry over?"
@@ -80,6 +82,37 @@ def test_geminis_start_text_is_taken_off_the_prompt(hook):
     assert hook("prompt", "gemini", prompt=f"{brief}ok") == {}
     output = hook("prompt", "gemini", prompt=brief + QUESTION)
     assert ANSWER in context(output) and output["hookSpecificOutput"]["hookEventName"] == "BeforeAgent"
+
+
+def test_subagent_does_not_use_up_its_parents_passages(hook):
+    assert ANSWER in context(hook("prompt", "codex", prompt=QUESTION, agent_id="helper"))
+    assert hook("prompt", "codex", prompt=QUESTION, agent_id="helper") == {}
+    assert ANSWER in context(hook("prompt", "codex", prompt=QUESTION))
+
+
+def test_brief_that_copilot_puts_before_a_subagents_task_is_not_searched_for(hook, write):
+    write(generated(400, fields=1))
+    helper = {"agentId": "helper", "parentAgentId": "one"}
+    brief = hook("subagent-start", "copilot", sessionId="one", **helper)["additionalContext"]
+    assert hook("prompt", "copilot", sessionId="helper", prompt=f"{brief}\n\nok", **helper) == {}
+    output = hook("prompt", "copilot", sessionId="helper", prompt=f"{brief}\n\n{QUESTION}", **helper)
+    assert ANSWER in output["additionalContext"]
+
+
+@pytest.mark.parametrize("prompt", ["ok", QUESTION])
+def test_geminis_first_prompt_after_clear_carries_the_brief(hook, cli, prompt):
+    assert context(hook("session-start", "gemini", source="clear")) == ""
+    carried = context(hook("prompt", "gemini", prompt=prompt))
+    assert carried.startswith(cli("summary").out.strip()) and carried.count(ANSWER) == 1
+    assert hook("prompt", "gemini", prompt=prompt) == {}
+
+
+def test_follow_up_is_searched_with_the_transcripts_last_request(hook, write, tmp_path):
+    write(LINTERS)
+    transcript = tmp_path / "transcript.jsonl"
+    transcript.write_text(json.dumps({"type": "user", "message": {"content": ABOUT_LINTERS}}))
+    assert is_about_linters(context(hook("prompt", prompt=FOLLOW_UP, transcript_path=str(transcript))))
+    assert not is_about_linters(context(hook("prompt", prompt=FOLLOW_UP, session_id="another")))
 
 
 def test_setting_turns_it_off(hook, user_settings):

@@ -2,10 +2,13 @@
 
 import json
 import re
+import shutil
+import subprocess
 
 import pytest
 
 import orgbrief
+from orgbrief.hosts.adapters import adapter_for
 
 from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
 from plugin.kit import MANIFESTS, REPOSITORY, context_of, hook_command, hooks_of, notice_of, read_json
@@ -77,7 +80,7 @@ def test_server_starts_and_offers_the_tools(machine, host):
         send(method="notifications/initialized")
         send(id=2, method="tools/list")
         tools = json.loads(process.stdout.readline())["result"]["tools"]
-    assert {tool["name"] for tool in tools} == set(TOOLS)
+    assert {tool["name"] for tool in tools} == {*TOOLS, "org_remember"}
     assert process.returncode == 0
 
 
@@ -99,6 +102,40 @@ def test_missing_python_blocks_nothing_and_is_reported_at_the_start(machine, hos
 def test_hooks_do_nothing_in_an_assistant_that_orgbrief_started(machine, host, event):
     machine.environment["ORGBRIEF_NESTED"] = "1"
     assert machine.hook(host, event, prompt=QUESTION) == {}
+
+
+@pytest.mark.parametrize("host", MANIFESTS)
+def test_scripts_tell_of_a_failure_in_the_shape_that_the_adapter_gives(machine, host):
+    [key] = adapter_for(host)({}).notice("message")
+    machine.environment["ORGBRIEF_PYTHON"] = "no-such-python"
+    assert list(machine.hook(host, "session-start")) == [key]
+    machine.plugin = machine.home / "cleaned up"
+    assert list(machine.hook(host, "session-start")) == [key]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "gemini"])
+def test_manifest_hooks_every_event_and_tool_that_the_adapter_knows(host):
+    adapter, hooks = adapter_for(host), hooks_of(host)
+    assert adapter.event_names.keys() == MANIFESTS[host].events.keys()
+    for event, name in MANIFESTS[host].events.items():
+        assert f"hook {event} --host {host}" in hook_command(host, name)
+    matcher = hooks[MANIFESTS[host].events["tool"]][-1]["matcher"]
+    assert [
+        tool for tool in (*adapter.tools, *adapter.delegating_tools) if not re.fullmatch(matcher, tool)
+    ] == []
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="there is no PowerShell")
+def test_geminis_commands_run_the_windows_launcher_in_powershell(tmp_path):
+    launcher = tmp_path / "Two Words" / "hooks" / "orgbrief.cmd"
+    launcher.parent.mkdir(parents=True)
+    launcher.write_text('#!/bin/sh\necho "$@"; cat; exit 2\n')
+    launcher.chmod(0o755)
+    for event, name in MANIFESTS["gemini"].events.items():
+        command = hook_command("gemini", name).replace("${extensionPath}", str(launcher.parents[1]))
+        arguments = ["pwsh", "-NoProfile", "-NonInteractive", "-Command", command]
+        done = subprocess.run(arguments, input="{}", capture_output=True, text=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, f"hook {event} --host gemini\n{{}}", "")
 
 
 def test_geminis_start_hook_is_silent_in_claude_code_which_reads_it_too(machine):
