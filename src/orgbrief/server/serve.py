@@ -51,7 +51,7 @@ def _definition(tool: type[Tool]) -> types.Tool:
         name=tool.name,
         description=tool.__doc__,
         input_schema=input_schema(tool),
-        # Codex and Copilot run a read-only tool unasked, and Codex also one that calls itself not destructive.
+        # Codex and Copilot run a read-only tool without asking. No other hint may make a writer look safe.
         annotations=types.ToolAnnotations(read_only_hint=tool.is_read_only, open_world_hint=False),
         _meta={"anthropic/alwaysLoad": True},  # else Claude Code shows the model only the names
     )
