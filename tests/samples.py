@@ -2,7 +2,7 @@
 
 import random
 
-from orgbrief.brief.compose import Contents
+from orgbrief.brief.contents import Contents
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.parse import parse_page
 

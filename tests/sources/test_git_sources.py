@@ -25,10 +25,8 @@ def copies():
 
 def age(hours):
     for record in copies():
-        state = json.loads(record.read_text())
-        record.write_text(
-            json.dumps(state | {key: state[key] - hours * 3600 for key in ("tried", "refreshed")})
-        )
+        for path in record.parent.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - hours * 3600))
 
 
 def cached_bytes():

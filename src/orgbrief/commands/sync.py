@@ -23,13 +23,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     prune()
-    remotes = [remote for remote in open_for_job(options).remotes if remote.is_trusted]
+    library = open_for_job(options)
+    remotes = [remote for remote in library.remotes if remote.is_trusted]
     if options.background:
         with (
             suppress(Timeout),
             lock_for(f"refreshing {[remote.copy_name for remote in remotes]}", wait=False),
         ):
             _refresh_side_by_side(remotes)
+            library.refreshing.record()
             _follow(options)
         return 0
     results = [fetch_with_progress(remote) for remote in remotes]

@@ -120,6 +120,12 @@ class Library:
     def indexing(self) -> Job:
         return Job(f"indexing-{self.key}")
 
+    @property
+    def refreshing(self) -> Job:
+        return Job(
+            f"refreshing-{digest_of([remote.copy_name for remote in self.remotes if remote.is_trusted])}"
+        )
+
     def start_indexing(self) -> None:
         if not self.is_scratch:
             self.indexing.start(["index", "--background", *self.reopening])
@@ -129,8 +135,8 @@ class Library:
         copies = {remote: Copy(remote.copy_name) for remote in self.remotes if remote.is_trusted}
         for remote, copy in copies.items():
             copy.note_use(remote.settings_file)
-        if due := [copy.name for copy in copies.values() if copy.is_due]:
-            Job(f"refreshing-{digest_of(due)}").start(["sync", "--background", *self.reopening])
+        if any(copy.is_due for copy in copies.values()):
+            self.refreshing.start(["sync", "--background", *self.reopening])
 
     def close(self) -> None:
         if self._opened:

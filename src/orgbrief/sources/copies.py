@@ -31,9 +31,10 @@ class Copy:
         self.folder = os.path.join(paths.cache_folder(), COPIES, name)
         try:
             with open(os.path.join(self.folder, "state.json"), "rb") as file:
+                self._tried = os.fstat(file.fileno()).st_mtime
                 self._state = quick_json.object_in(file.read().decode(errors="replace")) or {}
         except OSError:
-            self._state = {}
+            self._tried, self._state = 0.0, {}
 
     @property
     def files(self) -> str:
@@ -53,12 +54,12 @@ class Copy:
 
     @property
     def day(self) -> str:
-        """When the remote last confirmed these files."""
-        return time.strftime("%Y-%m-%d", time.localtime(self._value("refreshed", 0.0)))
+        """When the remote last confirmed the files, which dates their folder."""
+        return time.strftime("%Y-%m-%d", time.localtime(os.path.getmtime(self.files)))
 
     @property
     def is_stale(self) -> bool:
-        return time.time() - self._value("refreshed", 0.0) > _WEEK
+        return bool(self.files) and time.time() - os.path.getmtime(self.files) > _WEEK
 
     @property
     def fault(self) -> str:
@@ -73,7 +74,7 @@ class Copy:
 
     @property
     def seconds_since_tried(self) -> float:
-        return abs(time.time() - self._value("tried", 0.0))
+        return abs(time.time() - self._tried)
 
     @property
     def is_due(self) -> bool:
@@ -83,6 +84,7 @@ class Copy:
 
     def record(self, **changes: object) -> None:
         self._state |= changes
+        self._tried = time.time()
         paths.made_in_cache(COPIES, self.name)
         write_atomically(os.path.join(self.folder, "state.json"), quick_json.dumps(self._state).encode())
 

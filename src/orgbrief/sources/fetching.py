@@ -35,13 +35,14 @@ def refresh(
         copy.note_use(remote.settings_file)
         if only_if_due and not copy.is_due:
             return copy
-        copy.record(tried=time.time(), is_fetching=True)
+        copy.record(is_fetching=True)
         address = remote.address
         if not remote.is_local:
             address = remote.full_address or full_address(remote.settings_file, remote.written)
         before = copy.files
         try:
-            copy.record(**_fetched(copy, address, remote.ref, report), refreshed=time.time(), fault="")
+            copy.record(**_fetched(copy, address, remote.ref, report), fault="")
+            os.utime(copy.files)
         except (OrgbriefError, OSError) as error:
             copy.record(fault=_cause(without_credentials(describe(error), address)))
         copy.record(is_fetching=False)
