@@ -160,3 +160,32 @@ def test_own_profile_is_never_written_into_a_chosen_folder(cli, tmp_path):
     cli("add", own, "--own", "--name", "profile")
     brief = cli("summary").out
     assert "Shipyards" in brief and "opens at six" in brief
+
+
+def test_only_the_users_own_empty_list_serves_verdicts(cli, write, user_settings):
+    write({"ruling.md": "---\ntype: verdict\n---\nThe second bid won.", "a.md": "Text"})
+    user_settings("withheld_types = []")
+    assert "second bid" in cli("summary").out
+    write({"orgbrief.toml": "withheld_types = []"})
+    assert "second bid" not in cli("summary").out
+
+
+def test_teams_corrections_cannot_link_out(cli, project, write, tmp_path):
+    cli("use", put(tmp_path / "chosen", {"a.md": "Text"}))
+    write({"corrections/one.md": "Lint with ruff."})
+    assert "Lint with ruff" in cli("search", "lint").out
+    (project / "org/corrections").rename(tmp_path / "diary")
+    (project / "org/corrections").symlink_to(tmp_path / "diary")
+    assert "Lint with ruff" not in cli("search", "lint").out
+
+
+def test_my_corrections_follow_the_repository_to_a_new_clone_and_no_other(
+    cli, repository, tmp_path, monkeypatch
+):
+    git(repository, "remote", "set-url", "origin", "git@git.example:acme/billing.git")
+    cli("remember", "Lint with ruff.")
+    for name, is_served in (("billing", True), ("ledger", False)):
+        monkeypatch.chdir(clone := put(tmp_path / name, {"org/a.md": "Text"}))
+        git(clone, "init")
+        git(clone, "remote", "add", "origin", f"https://git.example/acme/{name}")
+        assert ("Lint with ruff" in cli("summary").out) is is_served

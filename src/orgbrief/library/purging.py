@@ -63,6 +63,7 @@ def _remove_unrecorded_caches() -> None:
     for folder in _caches():
         if not os.path.exists(os.path.join(folder, _RECORD)) and _serves_any(folder, None):
             _remove(folder)
+            remove_folder(os.path.join(paths.cache_folder(), "sessions"))  # they may hold its briefs
 
 
 def _caches() -> Iterator[str]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 TEAM_FILE = "orgbrief.toml"
-_ALWAYS_WITHHELD = "verdict"
+_DEFAULT_TYPE = "verdict"
 
 
 class Settings:
@@ -40,9 +40,14 @@ class Settings:
         self.scopes = scopes_of(
             os.environ.get("ORGBRIEF_SCOPE", "").strip() or ",".join(merged.get("scope", ()))
         )
-        # Nobody can serve what another withholds.
-        types = {_ALWAYS_WITHHELD, *team.get("withheld_types", ()), *user.get("withheld_types", ())}
-        self.withheld_types = tuple(sorted(types - {""}))
+        # Nobody can serve what another withholds. Only the user's own empty list turns the default off.
+        listed = user.get("withheld_types")
+        users = set() if listed == [] else {_DEFAULT_TYPE, *(listed or ())} - {""}
+        self.withheld_types = tuple(sorted(users | teams_withheld_types(team)))
+
+
+def teams_withheld_types(team: dict[str, Any]) -> set[str]:
+    return {_DEFAULT_TYPE, *team["withheld_types"]} - {""} if "withheld_types" in team else set()
 
 
 def scopes_of(listed: str) -> tuple[str, ...]:

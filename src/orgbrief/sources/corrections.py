@@ -4,7 +4,7 @@ import os
 
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.digest import digest_of
-from orgbrief.sources.repository import shared_git_folder
+from orgbrief.sources.repository import origin_of, shared_git_folder
 from orgbrief.sources.source import CORRECTIONS, Source
 
 TEAM_FOLDER = "corrections"
@@ -15,6 +15,9 @@ MINE, OWN = "my-corrections", "own-corrections"
 def my_corrections(repository: str) -> Source:
     """The user's, for one repository and its worktrees. The folder may not exist yet."""
     folder = os.path.join(_folder(), digest_of(shared_git_folder(repository)))
+    # Kept under its origin, they outlast a move of the checkout, or a fresh clone.
+    if not os.path.isdir(folder) and (origin := origin_of(repository)):
+        folder = os.path.join(_folder(), digest_of(_without_transport(origin)))
     return Source(CORRECTIONS, MINE, f"{MINE}/", folder, "your corrections for this repository", top=folder)
 
 
@@ -28,6 +31,16 @@ def team_corrections(org_folder: str) -> Source:
     """For an org/ that holds nothing else. In any other, they are pages of the first folder."""
     folder = os.path.join(org_folder, TEAM_FOLDER)
     return Source(CORRECTIONS, TEAM_FOLDER, f"{TEAM_FOLDER}/", folder, "this repository's corrections")
+
+
+def has_any() -> bool:
+    return os.path.isdir(_folder())
+
+
+def _without_transport(origin: str) -> str:
+    """The same for `git@host:acme/billing.git` and `https://host/acme/billing`."""
+    place = origin.rpartition("://")[2].rpartition("@")[2].replace(":", "/")
+    return place.rstrip("/").removesuffix(".git").casefold()
 
 
 def _folder() -> str:

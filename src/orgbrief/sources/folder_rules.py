@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from orgbrief.settings.values import TEAM_FILE, Settings, scopes_of, team_values
+from orgbrief.settings.values import TEAM_FILE, Settings, scopes_of, team_values, teams_withheld_types
 from orgbrief.sources.ignore import IgnoreFiles
 from orgbrief.sources.source import GIT, IGNORE_FILE, Source
 
@@ -32,7 +32,7 @@ class FolderRules:
         """The rules inside `folder`, which is given from the source's top and holds `names`."""
         team = team_values(os.path.join(source.top, folder)) if TEAM_FILE in names else {}
         return FolderRules(
-            tuple(sorted({*self.withheld_types, *team.get("withheld_types", ())} - {""})),
+            tuple(sorted({*self.withheld_types, *teams_withheld_types(team)})),
             self.scopes or scopes_of(",".join(team.get("scope", ()))),
             tuple(sorted({*self.formats, *team.get("formats", ())})),
             # A git source's copy holds only what was committed.

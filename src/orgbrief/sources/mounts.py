@@ -59,10 +59,9 @@ class Mounts:
                 remedy = "Name it with git, or in your own settings."
                 self._fail(entry, "its path leads out of the repository", remedy)
 
-    def add_corrections(self, sources: list[Source], project: str | None) -> None:
+    def add_corrections(self, sources: list[Source]) -> None:
         for source in sources:
-            is_linked_out = source.top != source.root and not is_inside(source.root, project or source.top)
-            if holds_a_page(source.root) and not is_linked_out:
+            if holds_a_page(source.root):
                 if self._is_taken(source.prefix):
                     source.prefix = f"repository/{source.prefix}"
                 self.sources.append(source)

@@ -7,6 +7,7 @@ import os
 from orgbrief.errors import NoOrgError, OrgbriefError, Problem
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.background import own_command
+from orgbrief.runtime.files import is_inside
 from orgbrief.settings.values import TEAM_FILE, Settings, team_values, user_values
 from orgbrief.sources import corrections, first_folder
 from orgbrief.sources.decisions import decision_folders
@@ -68,11 +69,15 @@ class Selection:
         """The user's own handbook, if the repository's org/ is used in its place."""
 
     def _add_corrections(self, candidates: list[Candidate]) -> None:
-        found = [corrections.my_corrections(self.project)] if self.project else []
+        found = []
+        if self.project and corrections.has_any():
+            found.append(corrections.my_corrections(self.project))
         for candidate in candidates:
             if candidate.origin == first_folder.REPOSITORY and candidate.objection == first_folder.NO_PAGE:
-                found.append(corrections.team_corrections(candidate.folder))
-        self.mounts.add_corrections([*found, corrections.own_corrections()], self.project)
+                team = corrections.team_corrections(candidate.folder)
+                if is_inside(team.root, candidate.folder):
+                    found.append(team)
+        self.mounts.add_corrections([*found, corrections.own_corrections()])
 
     def _displaced(self, usable: list[Candidate]) -> str:
         if len(usable) < 2 or usable[0].origin != first_folder.REPOSITORY:
