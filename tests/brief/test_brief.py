@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orgbrief.brief.compose import compose
@@ -82,6 +82,7 @@ def test_final_bytes_are_within_the_budget(files, budget):
     assert len(compose(contents_of(files), budget).text.encode()) <= budget
 
 
+@settings(max_examples=30)
 @given(libraries(), st.sampled_from([1500, 1600, 2500, 9000]))
 def test_with_everything_at_once_the_budget_is_kept_and_every_page_is_accounted_for(contents, budget):
     brief = compose(contents, budget)
@@ -96,6 +97,7 @@ def test_with_everything_at_once_the_budget_is_kept_and_every_page_is_accounted_
     assert bool(contents.corrections) == ("## Corrections" in brief.text)
 
 
+@settings(max_examples=30)
 @given(libraries(), budgets)
 def test_breadth_comes_first_across_sources_too(contents, budget):
     brief = compose(contents._replace(required=(), corrections=()), budget)

@@ -70,6 +70,12 @@ def test_a_required_page_is_whole_beside_900_others(cli, write):
     assert all(whole in text for whole in [*rules, *PROFILE_VALUES])
 
 
+def test_a_required_page_keeps_the_lines_of_its_lists_and_code(cli, write):
+    write({"ci.md": REQUIRED + "## Jobs\nPin:\n```yaml\njobs:\n  test: v4\n```\nNever:\n- float\n- fork"})
+    expected = "- Jobs:\n  Pin:\n    ```\n    jobs:\n      test: v4\n    ```\n  Never:\n    - float\n"
+    assert expected in cli("summary").out
+
+
 def test_a_required_page_that_does_not_fit_is_named_and_costs_no_other(cli, write):
     write({"a.md": REQUIRED + prose(20_000, 1), "b.md": REQUIRED + "Sign each commit."})
     brief = cli("summary", "--json").json

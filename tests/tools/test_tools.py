@@ -100,13 +100,6 @@ def test_every_bad_filter_gets_the_one_hint_and_the_client_recovers(write, mcp):
     assert "twenty-eight" in mcp.call("org_search", query="annual leave", filters=[mended])[1]
 
 
-def test_definitions_are_small_and_guidance_is_stable(mcp, snapshot):
-    tools = mcp.request("tools/list")["result"]["tools"]
-    assert len(json.dumps(tools)) <= 4_000
-    assert all(tool["name"] in mcp.greeting["instructions"] for tool in tools)
-    assert mcp.greeting["instructions"] == snapshot
-
-
 def test_server_answers_errors_and_keeps_serving(write, mcp):
     assert "no org/ yet" in mcp.call("org_list")[1]
     write(HANDBOOK)

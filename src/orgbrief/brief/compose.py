@@ -1,6 +1,6 @@
 """The brief: corrections, the profile, required pages, and every page accounted for, within a budget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ class _Composer:
 
     def brief(self) -> Brief:
         contents, budget = self._contents, self._budget
-        profile = self._profile(self._cards)
+        profile = Profile(self._cards, self._prefixes, self._corrected.marks_of, self._corrected.values_of)
         head = frame.head(contents, budget)
         if not profile.paths:
             head.append(frame.NO_PROFILE)
@@ -65,16 +65,14 @@ class _Composer:
         # The last line has no line break.
         room = budget + 1 - size_of_lines([*head, *self._corrected.lines, *notices, longest_foot])
 
-        pages = self._pages(profile.paths, room - min(profile.full_cost, budget // 2))
+        pages = self._pages(profile, [], room)
         first_claim = min(budget // 2, room - pages.least_cost)
         required = self._required(max(first_claim, room - pages.names_cost), profile.full_cost)
         room -= size_of_lines(required.lines)
         first_claim -= size_of_lines(required.lines)
         if required.whole:
-            profile = self._profile([card for card in self._cards if card.path not in required.whole])
-            pages = self._pages(
-                profile.paths | set(required.whole), room - min(profile.full_cost, budget // 2)
-            )
+            profile.leave_out(required.whole)
+            pages = self._pages(profile, required.whole, room)
             first_claim = max(first_claim, min(budget // 4, room - pages.least_cost))
 
         profile_values = profile.select(max(first_claim, room - pages.cost_of_a_line_each(room)))
@@ -112,9 +110,6 @@ class _Composer:
         prefix = prefix_of(card.path, self._prefixes)
         return self._prefixes.index(prefix), reading_order(card.path)
 
-    def _profile(self, cards: Sequence[Card]) -> Profile:
-        return Profile(cards, self._prefixes, self._corrected.marks_of, self._corrected.values_of)
-
     def _required(self, room: int, profile_cost: int) -> Required:
         """They leave the profile what it needs, up to a quarter of the budget."""
         paths = set(self._contents.required)
@@ -122,15 +117,17 @@ class _Composer:
         room -= min(profile_cost, self._budget // 4, room // 2)
         return required_pages(cards, self._corrected.marks_of, self._corrected.values_of, room)
 
-    def _pages(self, given_elsewhere: set[str], room: int) -> Pages:
-        """Folders go by their whole paths where `room` holds every name so, and otherwise are nested."""
+    def _pages(self, profile: Profile, required: Sequence[str], room: int) -> Pages:
+        """Folders go by their whole paths where there is room for every name so, and otherwise are nested."""
+        given_elsewhere = {*profile.paths, *required}
         cards = [card for card in self._cards if card.path not in given_elsewhere]
+        room -= min(profile.full_cost, self._budget // 2)
+
+        def values_of(card: Card) -> Iterable[Value]:
+            return () if card.path in profile.outvoted else self._corrected.values_of(card)
 
         def pages(is_nested: bool) -> Pages:
-            corrected = self._corrected
-            return Pages(
-                cards, self._prefixes, self._naming, corrected.marks_of, corrected.values_of, is_nested
-            )
+            return Pages(cards, self._prefixes, self._naming, self._corrected.marks_of, values_of, is_nested)
 
         plain = pages(is_nested=False)
         if plain.names_cost <= room:

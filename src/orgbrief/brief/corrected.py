@@ -40,11 +40,10 @@ class CorrectedPages:
                 if not value.line or correction.overrides_lines(value.line, value.line)
             ]
             if absent := [correction for correction in overriding if correction.path not in self.given]:
-                yield value._replace(text=f"see the correction {as_text(absent[0].path)}", unbroken=())
-            elif overriding and value.label:
-                yield value._replace(label=value.label + CORRECTED)
+                pointer = f"see the correction {as_text(absent[0].path)}"
+                yield value._replace(text=pointer, unbroken=(), blocks=())
             else:
-                yield value
+                yield value._replace(is_corrected=bool(overriding))
 
     def _fitting_lines(self, room: int) -> list[str]:
         corrections = self._contents.corrections

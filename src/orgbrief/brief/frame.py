@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from orgbrief.brief.contents import Contents, SourceInBrief
 from orgbrief.budget import clip, size, size_of_lines, take_while_room
+from orgbrief.pages.order import FORMATS_ON_REQUEST
 from orgbrief.quoting import as_text
 
 HEADING = "# Organisation brief"
@@ -77,7 +78,11 @@ def foot(contents: Contents, left_out: LeftOut) -> str:
 def unread_note(unread: Mapping[str, int]) -> str:
     kinds = [f"{unread[kind]} {kind}" for kind in sorted(unread, key=lambda kind: (-unread[kind], kind))]
     (counts,) = listed_within("documents not read: ", kinds, ", ", _KINDS_BYTES)
-    return f"{counts} (see the `formats` setting)"
+    return (
+        f"{counts} (see the `formats` setting)"
+        if any(kind in unread for kind in FORMATS_ON_REQUEST)
+        else counts
+    )
 
 
 def listed_within(opening: str, items: Sequence[str], separator: str, room: int) -> list[str]:

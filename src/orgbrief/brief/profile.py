@@ -1,6 +1,6 @@
 """The profile and the free context, merged field by field from all sources."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from orgbrief.brief.contents import prefix_of
 from orgbrief.brief.values import Value, ValuesOf, as_one, fit, numbered
@@ -31,6 +31,8 @@ class Profile:
         self._marks: dict[str, str] = {}
         self._canonical: list[list[Value]] = []
         self._free_context: list[list[Value]] = []
+        self.outvoted: set[str] = set()
+        """The files whose every answer gives way to an earlier source's."""
         files = []
         for card in cards:
             prefix = prefix_of(card.path, prefixes)
@@ -46,7 +48,9 @@ class Profile:
                     values.append(value)
                     if value.label and not card.is_dead:
                         answered_by[question] = rank
-            if values:
+            if card.field_count and not values:
+                self.outvoted.add(card.path)
+            elif values:
                 self._marks[card.path] = marks_of(card)
                 if name == FREE_CONTEXT:
                     self._free_context.append(list(as_one(values)))
@@ -56,6 +60,11 @@ class Profile:
     @property
     def paths(self) -> set[str]:
         return set(self._marks)
+
+    def leave_out(self, paths: Collection[str]) -> None:
+        """For files that the brief gives elsewhere. Their answers still prevail."""
+        self._canonical = [values for values in self._canonical if values[0].path not in paths]
+        self._free_context = [values for values in self._free_context if values[0].path not in paths]
 
     @property
     def full_cost(self) -> int:

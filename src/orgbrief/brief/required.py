@@ -7,7 +7,7 @@ from orgbrief.brief.frame import listed_within
 from orgbrief.brief.names import title_worth
 from orgbrief.brief.values import Value, ValuesOf
 from orgbrief.budget import size_of_lines
-from orgbrief.pages.page import Card
+from orgbrief.pages.page import Card, governors
 from orgbrief.quoting import as_text
 
 _NOT_WHOLE = "Required, but too long for this brief, so org_read them before you start: "
@@ -44,7 +44,7 @@ def _taken(
         values = list(values_of(card))
         title = f" ({card.title})" if title_worth(card) else ""
         lines = [f"## Required: {as_text(card.path)}{title}{marks_of(card)}"]
-        lines += [f"- {value.labelled}" for value in values]
+        lines += [line for value in values for line in _lines_of(value)]
         if size_of_lines(lines) > room:
             required.not_whole.append(card.path)
             continue
@@ -53,3 +53,16 @@ def _taken(
         required.values.extend(values)
         required.whole.append(card.path)
     return required
+
+
+def _lines_of(value: Value) -> list[str]:
+    """A field with structure keeps its lines, since the indents in a list or in code carry meaning."""
+    blocks = value.blocks
+    if len(blocks) < 2 and not any(block.is_code for block in blocks):
+        return [f"- {value.labelled}"]
+    lines = [f"- {value.marked_label}:" if value.label else "-"]
+    for place, block in enumerate(blocks):
+        indent = "  " * (len(governors(blocks, place)) + 1)
+        rows = ["```", *block.text.split("\n"), "```"] if block.is_code else [" ".join(block.text.split())]
+        lines += [(indent + row).rstrip() for row in rows]
+    return lines

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from orgbrief.brief.contents import FieldsOf
 from orgbrief.brief.one_line import on_one_line
 from orgbrief.budget import SHORTEST_CUT, Span, clip, least_size, share_fairly, size, take_while_room
+from orgbrief.corrections.correction import CORRECTED
 from orgbrief.pages.order import FREE_CONTEXT
-from orgbrief.pages.page import Card, Field, heading_key, heading_trails
+from orgbrief.pages.page import Block, Card, Field, heading_key, heading_trails
 from orgbrief.pages.records import decision_place
 
 # A page's later fields join only while each value can be about a sentence long.
@@ -29,10 +30,17 @@ class Value(NamedTuple):
     """The spans of its text in which no cut may fall."""
     line: int = 0
     """Of its field; 0 for what sums the page up."""
+    blocks: Sequence[Block] = ()
+    """Those that its text was written from."""
+    is_corrected: bool = False
+
+    @property
+    def marked_label(self) -> str:
+        return self.label + CORRECTED if self.label and self.is_corrected else self.label
 
     @property
     def labelled(self) -> str:
-        return f"{self.label}: {self.text}" if self.label else self.text
+        return f"{self.marked_label}: {self.text}" if self.label else self.text
 
     def least_size(self, characters: int = SHORTEST_CUT) -> int:
         return least_size(self.text, characters, self.unbroken)
@@ -108,7 +116,9 @@ def _in_page_order(card: Card, fields_of: FieldsOf) -> Iterator[Value]:
         if len(top_headings) == 1 and trail and trail[0] is top_headings[0]:
             said = trail[0]  # a heading over the whole page is given once
         text, unbroken = on_one_line(field.blocks)
-        yield Value(card.path, 0, " > ".join(headings), text, unbroken=unbroken, line=field.line)
+        yield Value(
+            card.path, 0, " > ".join(headings), text, unbroken=unbroken, line=field.line, blocks=field.blocks
+        )
 
 
 def _decision_first(card: Card, fields_of: FieldsOf) -> Iterator[Value]:

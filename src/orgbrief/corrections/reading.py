@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 PAGE_TYPE = "correction"
 """The `type` that makes a page in a corrections/ folder a correction."""
 
+PREFIX_KEY = "overrides_in"
+"""In the header: the start of the overridden page's path that names its source, such as "handbook/"."""
+
 TITLE, HEADING = "Correction", "What holds now"
 """Right under a page's title, the text could be taken for a mark such as "Private". So it has a heading."""
 
@@ -83,24 +86,25 @@ def _target_of(correction: Correction, catalog: Catalog, visible: Mapping[str, s
     address = correction.overrides
     ends = [len(address), *(place for place, character in enumerate(address[:1000]) if character == "#")]
     for end in ends if address else ():
-        if path := _page_meant(address[:end], correction.path, catalog.listing, visible):
+        if path := _page_meant(address[:end], correction.path, catalog, visible):
             return _section_of(path, address[end + 1 :].strip(), catalog.fields(path))
     return None
 
 
-def _page_meant(path: str, correction_path: str, listing: Listing, visible: Mapping[str, str]) -> str | None:
+def _page_meant(path: str, correction_path: str, catalog: Catalog, visible: Mapping[str, str]) -> str | None:
     """A named source corrects only its own pages. The user and the repository can correct any."""
-    home = source_of(listing.sources, correction_path)
+    sources = catalog.listing.sources
+    home = source_of(sources, correction_path)
     if home.prefix and home.kind != CORRECTIONS:
-        return home.prefix + path if home.prefix + path in visible else None
-    if path in visible or path in listing.pages:
-        return path if path in visible else None
-    # The handbook may have been mounted elsewhere when the correction was made, or in another project.
-    elsewhere = {source.prefix + path for source in listing.sources}
-    if not any(path.startswith(source.prefix) for source in listing.sources if source.prefix):
-        unmounted = path.partition("/")[2]
-        elsewhere |= {source.prefix + unmounted for source in listing.sources}
-    found = [page for page in elsewhere if page in visible]
+        candidates = [home.prefix + path]
+    elif path in catalog.listing.pages:
+        candidates = [path]
+    else:
+        # The same handbook may be the first folder in one project, and a named source in another.
+        prefix = _first(catalog.header(correction_path), PREFIX_KEY)
+        is_still_there = prefix and any(source.prefix == prefix for source in sources)
+        candidates = [] if is_still_there else [each.prefix + path.removeprefix(prefix) for each in sources]
+    found = [page for page in candidates if page in visible]
     return found[0] if len(found) == 1 else None
 
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from orgbrief import limits
 from orgbrief.budget import size
 from orgbrief.corrections.correction import Correction
-from orgbrief.corrections.reading import HEADING, PAGE_TYPE, TITLE, correction_of, newest_first
+from orgbrief.corrections.reading import HEADING, PAGE_TYPE, PREFIX_KEY, TITLE, correction_of, newest_first
 from orgbrief.errors import RefusedError
 from orgbrief.library.loader import Loader
 from orgbrief.pages.escaping import quoted
@@ -72,8 +72,11 @@ class Store:
         found = {each.correction: each for scope in self._sources for each in self._kept_in(scope)}
         return [found[correction] for correction in newest_first(found)]
 
-    def save(self, scope: Scope, text: str, overrides: str) -> tuple[Kept, bool]:
-        """Also says whether it is new. One that would not be served is refused, and leaves nothing."""
+    def save(self, scope: Scope, text: str, overrides: str = "", prefix: str = "") -> tuple[Kept, bool]:
+        """Also says whether it is new. One that would not be served is refused, and leaves nothing.
+
+        `prefix` is that of the source which the overridden page is in.
+        """
         source = self._source_for(scope)
         now = datetime.now().astimezone()
         path = f"{source.prefix}{now:%Y-%m-%d}-{_slug(text)}{os.urandom(3).hex()}.md"
@@ -85,7 +88,7 @@ class Store:
             each for each in (source.root, os.path.dirname(source.root)) if not os.path.isdir(each)
         ]
         try:
-            write_atomically(file, _page(text, overrides, now).encode())
+            write_atomically(file, _page(text, {"overrides": overrides, PREFIX_KEY: prefix}, now).encode())
             return Kept(scope, file, self._read_back(source, path)), True
         except (OSError, RefusedError) as error:
             with suppress(OSError):
@@ -149,10 +152,9 @@ class Store:
         return correction
 
 
-def _page(text: str, overrides: str, now: datetime) -> str:
+def _page(text: str, target: dict[str, str], now: datetime) -> str:
     header = [f"type: {PAGE_TYPE}", f"date: {now.isoformat(timespec='milliseconds')}"]
-    if overrides:
-        header.append(f"overrides: {json.dumps(overrides, ensure_ascii=False)}")
+    header += [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in target.items() if value]
     return "\n".join(["---", *header, "---", "", f"# {TITLE}", "", f"## {HEADING}", "", quoted(text), ""])
 
 

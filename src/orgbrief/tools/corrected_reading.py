@@ -18,12 +18,10 @@ _ROOM_TO_NAME_THE_REST = 250
 def corrected_excerpt(view: View, page: Page, section: str, line: int, offset: int, budget: int) -> Answer:
     path, corrections = page.card.path, corrections_in(view)
     answer = excerpt(page, today(), section, line, offset, budget)
-    if path in corrections.paths:
-        return answer
     shown = answer.data
     leading = corrections.overriding(path, shown["first_line"], shown["last_line"])
     by_subject = corrections.leading([Served(path, shown["first_line"], shown["text"])])
-    leading += [correction for correction in by_subject if not correction.target]
+    leading += [correction for correction in by_subject if not correction.target and correction.path != path]
     if not leading:
         return answer
     notes = _notes(leading, budget // 2)

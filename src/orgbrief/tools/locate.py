@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from orgbrief.budget import clip
 from orgbrief.errors import RefusedError
 from orgbrief.library.view import View
-from orgbrief.pages.order import is_index, reading_order, without_suffix
+from orgbrief.pages.order import FORMATS_ON_REQUEST, is_index, reading_order, without_suffix
 from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.short_paths import short_paths
 from orgbrief.quoting import as_text
@@ -99,10 +99,10 @@ def _find_page(view: View, spelled: str, *, by_path_only: bool = False) -> str |
             return path
         if path in listing.skipped:
             raise unreadable(path, listing.skipped[path])
-        if path in listing.unread:
-            raise unreadable(
-                path, f"{listing.unread[path]} documents are not read (see the `formats` setting)"
-            )
+        if (kind := listing.unread.get(path)) in FORMATS_ON_REQUEST:
+            raise unreadable(path, f'its source\'s `formats` setting does not have "{kind}"')
+        if kind:
+            raise unreadable(path, f"orgbrief cannot read {kind} files")
     means_folder = _plain(spelled).endswith(("/", "/."))
     matches = _by_loose_path({path: path for path in listing.pages}, paths, means_folder)
     if len(matches) == 1:

@@ -29,13 +29,14 @@ def remember(
     org: str | None, project: str | None, text: str, overrides: str = "", scope: Scope = "mine"
 ) -> Answer:
     """`org` is what `--org` gave. A correction that overrides nothing needs no handbook."""
-    text, address, passages = checked_text(text), "", []
+    text, address, prefix, passages = checked_text(text), "", "", []
     if overrides.strip():
         with closing(open_library(org, project, wait=True)) as library:
             address = library.call(lambda view: _address(view, overrides))
+            prefix = library.source_of(address).prefix
     else:
         passages = _passages_at_odds(org, project, text)
-    kept, is_new = Store(project).save(scope, text, address)
+    kept, is_new = Store(project).save(scope, text, address, prefix)
     # A first correction adds a source, which the next prompt should find indexed.
     with suppress(OrgbriefError), closing(open_library(org, project)) as library:
         library.start_indexing()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from orgbrief import limits
 from orgbrief.budget import size
@@ -81,6 +81,11 @@ class Toolbox:
             open_page(self._view, found, path)  # says why it is not served
             raise RefusedError("changed", f"{shown(path)} changed during this call. Ask again.")
         return relations(self._view.catalog, self._tree, found, today())
+
+    def rules(self, **arguments: Any) -> Answer:
+        from orgbrief.tools.rules import rules_for
+
+        return rules_for(self._view, **arguments)
 
     @property
     def _tree(self) -> FolderTree:
