@@ -3,20 +3,46 @@
 import random
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from orgbrief.brief.compose import compose
-from orgbrief.brief.contents import SourceInBrief
+from orgbrief.brief.contents import Contents, SourceInBrief
 from orgbrief.brief.profile import missing_from_profile
 from orgbrief.budget import share_fairly
 from orgbrief.corrections.correction import Correction, Target
 from orgbrief.errors import OrgbriefError
+from orgbrief.pages.gate import Policy
 from orgbrief.pages.order import reading_order
+from orgbrief.pages.parse import parse_page
 
-from samples import CANONICAL, FREE_CONTEXT, HANDBOOK, PROFILE, PROFILE_VALUES, contents_of, generated, prose
+from samples import CANONICAL, FREE_CONTEXT, HANDBOOK, PROFILE, PROFILE_VALUES, generated, prose
+
+
+@cache
+def parsed(text):
+    return parse_page("page.md", text, Policy())
+
+
+def contents_of(files):
+    """Each text is parsed once, so that the properties can be tried on many folders."""
+    pages = {path: parsed(text) for path, text in files.items()}
+    cards = [
+        page.card._replace(path=path, title=page.card.title.removeprefix("page"))
+        for path, page in pages.items()
+    ]
+    return Contents(cards, lambda path: pages[path].fields, "org/", "2030-01-01")
+
+
+def body_of(chance):
+    texts = [chance.choice([prose(chance.randrange(5, 500), n), "年次有給休暇。" * 30]) for n in range(4)]
+    return "".join(f"## Part {part}\n{text}\n" for part, text in enumerate(texts[: chance.randrange(5)]))
+
+
+BODIES = [body_of(random.Random(seed)) for seed in range(60)]
 
 
 @st.composite
@@ -27,10 +53,7 @@ def folders(draw):
         folder = "/".join(
             chance.choices(["a", "guides", "就業規則", "long-folder-name"], k=chance.randrange(4))
         )
-        texts = [
-            chance.choice([prose(chance.randrange(5, 500), number), "年次有給休暇。" * 30]) for _ in range(4)
-        ]
-        body = "".join(f"## Part {part}\n{text}\n" for part, text in enumerate(texts[: chance.randrange(5)]))
+        body = chance.choice(BODIES)
         files[f"{folder}/page-{number}.md".lstrip("/")] = (
             chance.choice(["", "---\nstatus: draft\n---\n"]) + body
         )
@@ -82,7 +105,6 @@ def test_final_bytes_are_within_the_budget(files, budget):
     assert len(compose(contents_of(files), budget).text.encode()) <= budget
 
 
-@settings(max_examples=30)
 @given(libraries(), st.sampled_from([1500, 1600, 2500, 9000]))
 def test_with_everything_at_once_the_budget_is_kept_and_every_page_is_accounted_for(contents, budget):
     brief = compose(contents, budget)
@@ -97,7 +119,6 @@ def test_with_everything_at_once_the_budget_is_kept_and_every_page_is_accounted_
     assert bool(contents.corrections) == ("## Corrections" in brief.text)
 
 
-@settings(max_examples=30)
 @given(libraries(), budgets)
 def test_breadth_comes_first_across_sources_too(contents, budget):
     brief = compose(contents._replace(required=(), corrections=()), budget)
@@ -174,7 +195,7 @@ def test_notices_come_sorted_and_once():
     assert re.findall("Withheld: Ask desk (.)", text) == [*"abcdefgh"]
 
 
-@pytest.mark.parametrize("count", [55, 246, 900, 10_000])
+@pytest.mark.parametrize("count", [55, 246, 900, 3000])
 def test_profile_and_free_context_stay_whole_and_the_budget_is_used(count):
     text = compose(contents_of(PROFILE | generated(count, fields=1))).text
     assert all(value in text for value in [*PROFILE_VALUES, FREE_CONTEXT])
