@@ -63,6 +63,11 @@ def test_a_records_first_field_is_its_decision(decision):
     assert brief_of(record).count("PDF/A") == 1
 
 
+def test_a_dead_page_follows_those_in_force():
+    text = brief_of("---\nstatus: superseded\n---\nUse FTP.", {"a/sftp.md": "Use SFTP."})
+    assert 0 < text.index("Use SFTP") < text.index("Use FTP")
+
+
 @pytest.mark.parametrize("others", [{}, generated(900, fields=1)], ids=["with lines", "names only"])
 @pytest.mark.parametrize("status", ["rejected", "superseded by ADR-0007", "proposed"])
 def test_a_dead_or_draft_page_says_so(status, others):

@@ -106,9 +106,10 @@ class _Composer:
             required_not_whole=required.not_whole,
         )
 
-    def _order(self, card: Card) -> tuple[int, object]:
-        prefix = prefix_of(card.path, self._prefixes)
-        return self._prefixes.index(prefix), reading_order(card.path)
+    def _order(self, card: Card) -> tuple[object, ...]:
+        """By source, then in reading order; but in each folder, dead pages come after those in force."""
+        rank, folder, *name = reading_order(card.path)
+        return self._prefixes.index(prefix_of(card.path, self._prefixes)), rank, folder, card.is_dead, name
 
     def _required(self, room: int, profile_cost: int) -> Required:
         """They leave the profile what it needs, up to a quarter of the budget."""
