@@ -12,7 +12,7 @@ if __name__ == "__main__":
     sys.path += [os.path.join(os.path.dirname(hooks), "src"), hooks]
 
     # Bytecode goes to the cache: the plugin's folder may be read-only, and Codex distrusts one that changes.
-    sys.dont_write_bytecode = True
+    sys.dont_write_bytecode = not sys.pycache_prefix
     try:
         from orgbrief.runtime.paths import cache_folder
 

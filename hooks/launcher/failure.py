@@ -5,9 +5,6 @@ import sys
 
 from orgbrief.errors import describe
 
-# These hosts show the user nothing of a hook, so their model is asked to pass the message on.
-_CONTEXT_KEYS = {"copilot": "additionalContext", "cursor": "additional_context"}
-
 
 def report(error: Exception, arguments: list[str]) -> int:
     """Returns the exit code. A hook never fails, and speaks only when a session starts."""
@@ -18,6 +15,11 @@ def report(error: Exception, arguments: list[str]) -> int:
         print(message, file=sys.stderr)
         return 1
     if "session-start" in arguments:
-        key = _CONTEXT_KEYS.get(arguments[-1])
-        print(json.dumps({key: f"Tell the user: {message}"} if key else {"systemMessage": message}))
+        try:
+            from orgbrief.hosts.adapters import DEFAULT_HOST, HOST_NAMES, adapter_for
+
+            host = adapter_for(arguments[-1] if arguments[-1] in HOST_NAMES else DEFAULT_HOST)({})
+        except ImportError:
+            return 1  # the manifest's own command then speaks
+        print(json.dumps(host.notice(message)))
     return 0

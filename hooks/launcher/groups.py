@@ -24,7 +24,9 @@ def install_in_background(group: str) -> None:
 def install_and_wait(group: str, seconds: float | None) -> None:
     from launcher import worker
 
-    worker.wait_for(_stage(group), seconds)
+    # A caller that has little time is a hook, and comes back at every prompt.
+    if seconds is None or not last_failure(group) or worker.is_due(_stage(group)):
+        worker.wait_for(_stage(group), seconds)
 
 
 def last_failure(group: str) -> str:

@@ -52,6 +52,8 @@ def _install_light(light: Stage, arguments: list[str]) -> None:
         worker.start_if_due(Stage("server"))  # both at once, since a host waits only 30 seconds
     worker.wait_for(light, _SECONDS_A_SESSION_WAITS if is_hook else None)
     if light.is_ready():
+        if is_hook:
+            worker.start_if_due(Stage("server"))  # a host that starts the server later need not wait
         return
     if failure := light.last_failure():
         raise OrgbriefError(f"its packages could not be installed: {failure}")

@@ -18,13 +18,18 @@ _SECONDS_BETWEEN_TRIES = 30 * 60
 _SECONDS_OF_SILENCE = 1
 
 
+def is_due(stage: Stage) -> bool:
+    """Whether no install is under way or has lately failed."""
+    last_try = os.stat(stage.log).st_mtime if os.path.exists(stage.log) else 0
+    return abs(time.time() - last_try) > _SECONDS_BETWEEN_TRIES
+
+
 def start_if_due(stage: Stage) -> None:
-    """Starts an install unless one is under way or has lately failed. It never waits and never raises."""
+    """It never waits and never raises."""
     if os.environ.get("ORGBRIEF_NO_BACKGROUND"):
         return
     try:
-        last_try = os.stat(stage.log).st_mtime if os.path.exists(stage.log) else 0
-        if abs(time.time() - last_try) > _SECONDS_BETWEEN_TRIES and not why_no_build(stage.name):
+        if is_due(stage) and not why_no_build(stage.name):
             _start(stage)
     except OSError:
         return

@@ -25,7 +25,7 @@ GROUPS = {
     "charts": ("the bakeoff's charts", ("pygal",)),
     "rst": ("reStructuredText", ("docutils",)),
     "docx": ("Word documents", ("mammoth",)),
-    "pdf": ("PDF", ("pypdfium2",)),
+    "pdf": ("PDF", ("pypdfium2", "pypdf")),
 }
 
 
@@ -73,6 +73,12 @@ def fault(group: str) -> str:
         )
     missing = ", ".join(_missing_modules(group))
     return f"{subject} are missing ({missing}): install orgbrief again with pip, with its dependencies"
+
+
+def has_failed(group: str) -> bool:
+    """For a group that is not ready: whether something is wrong, or its install has only not ended yet."""
+    installer = _installer()
+    return not installer or bool(why_no_build(group) or installer.last_failure(group))
 
 
 def _installer() -> ModuleType | None:

@@ -20,6 +20,8 @@ def why_no_build(group: str) -> str:
         system, version = platform.libc_ver()
     else:
         system, version = sys.platform, ""
+    if group == "multilingual" and (system, platform.machine()) == ("win32", "ARM64"):
+        return "tiktoken has no build for Windows on Arm"
     lacking = model_lacks_build_for(system or "musl", version, platform.machine(), sys.version_info[:2])
     return f"onnxruntime has no build for {lacking}" if lacking else ""
 
