@@ -1,4 +1,4 @@
-"""Build the brief and the search index now, and download the embedding model if the pages gain from it."""
+"""Convert documents, build the brief and the search index now, and download the model if the pages gain."""
 
 import os
 import sys
@@ -11,7 +11,9 @@ from orgbrief.brief.cached import briefing
 from orgbrief.commands.background import add_background_options, open_for_job
 from orgbrief.commands.common import add_json, print_json
 from orgbrief.errors import OrgbriefError, describe
-from orgbrief.runtime.locks import lock_for
+from orgbrief.library.conversion_job import convert_documents
+from orgbrief.library.library import Library
+from orgbrief.runtime.locks import is_locked, lock_for
 from orgbrief.search.engine import Searcher
 
 
@@ -23,18 +25,20 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     with closing(open_for_job(options, wait=not options.background)) as library:
         if options.background:
-            _in_background(library.key, options)
+            _in_background(library, options)
             return
         from orgbrief.commands.progress import progress_bar
-        from orgbrief.search.embedding.model_files import ModelError
+        from orgbrief.search.embedding.model import ModelError
 
         try:
             with progress_bar() as progress:
-                library.call(lambda view: Searcher(view).index(progress))
+                if fault := convert_documents(library, progress):
+                    _tell(fault)
+                library.call(lambda view: Searcher(view).index(progress, _tell))
             library.indexing.record()
         except ModelError as error:
             library.indexing.record(str(error))
-            print(f"orgbrief: {error}. Keywords serve until it is there.", file=sys.stderr)
+            _tell(f"{error}. Keywords serve without it.")
         library.call(briefing)
         pages, state = library.call(lambda view: (len(view.catalog.versions()), Searcher(view).state()))
         if library.cache_fault:
@@ -42,17 +46,22 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json({"pages": pages, **state._asdict()})
     else:
-        print(
-            f"Indexed {pages:,} pages ({state.passages:,} passages, {state.language}). Model: {state.model}."
-        )
+        languages = ", ".join(state.languages) or state.language
+        print(f"Indexed {pages:,} pages ({state.passages:,} passages, {languages}). Model: {state.model}.")
 
 
-def _in_background(key: str, options: Namespace) -> None:
+def _tell(line: str) -> None:
+    print(f"orgbrief: {line}", file=sys.stderr)
+
+
+def _in_background(library: Library, options: Namespace) -> None:
     if sys.platform != "win32":
         os.nice(19)
+    if not is_locked(f"converting {library.key}"):
+        convert_documents(library, lambda *_: None)
     # One job works at a time, for all libraries, and each library has at most one more in the queue.
     with suppress(Timeout), ExitStack() as held:
-        with lock_for(f"queue {key}", wait=False):
+        with lock_for(f"queue {library.key}", wait=False):
             held.enter_context(lock_for("indexing"))
         library = held.enter_context(closing(open_for_job(options)))  # as it is now, after the wait
         try:

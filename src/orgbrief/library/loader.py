@@ -1,12 +1,17 @@
 """The one way from a file to a page."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from orgbrief.library.reader import Reader, Unreadable
+from orgbrief.library.conversions import Conversions
+from orgbrief.library.reader import Reader, Unreadable, read_page_text
+from orgbrief.pages.formats.document import FormatError
 from orgbrief.pages.gate import Policy
+from orgbrief.pages.order import SLOW_FORMATS, kind_of
 from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.parse import parse_page
+from orgbrief.runtime import packages
 from orgbrief.runtime.files import is_inside
 from orgbrief.settings.values import Settings
 from orgbrief.sources.folder_rules import FolderRules, root_from_top, rules_in
@@ -14,11 +19,22 @@ from orgbrief.sources.ignore import Verdicts
 from orgbrief.sources.source import Source, source_of
 
 
+def install_readers(paths: Iterable[str], seconds: float | None) -> None:
+    """Waits for the packages that these pages are read with at once. Call it outside any transaction."""
+    if any(kind_of(path) == "rst" for path in paths):
+        with suppress(packages.PackagesError):  # each page then names the cause
+            packages.require("rst", seconds=seconds)
+
+
 class Loader:
-    def __init__(self, sources: list[Source], settings: Settings) -> None:
+    def __init__(
+        self, sources: list[Source], settings: Settings, conversions: Conversions | None = None
+    ) -> None:
+        """Without `conversions`, it reads only files of text."""
         self._sources = sources
         self._settings = settings
-        self._reader = Reader()
+        self._conversions = conversions
+        self._reader = Reader(read_page_text)
         self._rules: dict[tuple[Source, str], FolderRules] = {}
         self._verdicts = {source: Verdicts(source, root_from_top(source)) for source in sources}
 
@@ -26,7 +42,13 @@ class Loader:
         return self._reader.read([source_of(self._sources, path).file_of(path) for path in paths])
 
     def pages(self, paths: Sequence[str]) -> list[Page | Withheld | Unreadable]:
-        return [self._page(path, text) for path, text in zip(paths, self.texts(paths), strict=True)]
+        of_text = [path for path in paths if not (self._conversions and kind_of(path) in SLOW_FORMATS)]
+        texts = dict(zip(of_text, self.texts(of_text), strict=True))
+        try:
+            return [self._page(path, texts.get(path, "")) for path in paths]
+        finally:
+            if self._conversions:
+                self._conversions.close()
 
     def _page(self, path: str, text: str | Unreadable) -> Page | Withheld | Unreadable:
         if isinstance(text, Unreadable):
@@ -39,7 +61,15 @@ class Loader:
             reason := self._verdicts[source].why_ignored(rules.ignore_files, inside)
         ):
             return Withheld(path, reason, "", ())
-        return parse_page(path, text, Policy(rules.withheld_types, rules.scopes))
+        policy = Policy(rules.withheld_types, rules.scopes)
+        if self._conversions and kind_of(path) in SLOW_FORMATS:
+            return self._conversions.page(path, policy)
+        if kind_of(path) == "rst" and (fault := packages.fault("rst")):
+            return Unreadable(fault, may_pass=True, is_pending=not packages.has_failed("rst"))
+        try:
+            return parse_page(path, text, policy)
+        except FormatError as error:
+            return Unreadable(str(error))
 
     def _rules_in(self, source: Source, folder: str) -> FolderRules:
         if (source, folder) not in self._rules:

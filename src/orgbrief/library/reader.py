@@ -1,31 +1,54 @@
 """Reads files without hanging on one that stalls, as a cloud drive's placeholder can."""
 
+import os
+import stat
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 from orgbrief import limits
 from orgbrief.runtime.files import NotTextError, read_text
+
+DOCUMENT_BYTES = 100_000_000
+
+Content = TypeVar("Content")
 
 
 class Unreadable(NamedTuple):
     cause: str
     may_pass: bool = False
     """Whether another try could succeed with the file unchanged."""
+    is_pending: bool = False
+    """Whether nothing is wrong, and the page is only still to come."""
 
 
-class Reader:
-    def __init__(self) -> None:
+def read_page_text(file: str) -> str:
+    return read_text(file, limits.PAGE_BYTES)
+
+
+def read_bytes(file: str) -> bytes:
+    status = os.stat(file)
+    if not stat.S_ISREG(status.st_mode):
+        raise NotTextError(file, "it is not a regular file")
+    if status.st_size > DOCUMENT_BYTES:
+        raise NotTextError(file, f"it is larger than the limit of {DOCUMENT_BYTES:,} bytes")
+    with open(file, "rb") as document:
+        return document.read()
+
+
+class Reader(Generic[Content]):
+    def __init__(self, read_file: Callable[[str], Content]) -> None:
+        self._read_file = read_file
         self._patience = 1.0
 
-    def read(self, paths: Sequence[str]) -> list[str | Unreadable]:
-        results: list[str | Unreadable] = []
+    def read(self, paths: Sequence[str]) -> list[Content | Unreadable]:
+        results: list[Content | Unreadable] = []
         while len(results) < len(paths):
             results += self._until_a_stall(paths[len(results) :])
         return results
 
-    def _until_a_stall(self, paths: Sequence[str]) -> list[str | Unreadable]:
-        done: list[str | Unreadable] = []
+    def _until_a_stall(self, paths: Sequence[str]) -> list[Content | Unreadable]:
+        done: list[Content | Unreadable] = []
 
         def work() -> None:
             for path in paths:
@@ -43,9 +66,9 @@ class Reader:
             results.append(Unreadable("reading it stalls", may_pass=True))
         return results
 
-    def _one(self, path: str) -> str | Unreadable:
+    def _one(self, path: str) -> Content | Unreadable:
         try:
-            return read_text(path, limits.PAGE_BYTES)
+            return self._read_file(path)
         except NotTextError as error:
             return Unreadable(error.cause)
         except OSError as error:

@@ -1,1 +1,26 @@
-"""A module for each format that a page can be written in."""
+"""A module for each format that a page can be written in. None is loaded until a page needs it."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orgbrief.pages.formats.document import Document
+
+# The module and function that read each format but Markdown. orgbrief.pages.order has their suffixes.
+_READERS = {
+    "rst": ("rst.blocks", "read_rst"),
+    "asciidoc": ("asciidoc.blocks", "read_asciidoc"),
+    "txt": ("plain_text", "read_plain_text"),
+    "html": ("html_page", "read_html_page"),
+    "docx": ("docx.body", "read_docx"),
+    "pdf": ("pdf.body", "read_pdf"),
+}
+
+
+def read_document(kind: str, content: str | bytes, *first_line: int) -> Document:
+    """docx and pdf take bytes. The formats that may follow front matter take the line on which they start."""
+    module, function = _READERS[kind]
+    document: Document = getattr(import_module(f"{__name__}.{module}"), function)(content, *first_line)
+    return document

@@ -1,0 +1,130 @@
+"""The lines that a reader sees: without comments, and without what a condition leaves out."""
+
+import operator
+import re
+from typing import NamedTuple
+
+from orgbrief.pages.formats.asciidoc.attributes import ENTRY, Attributes
+
+_VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|```(?=[\w ,+#-]*$)")
+_COMMENT_FENCE = re.compile(r"/{4,}")
+_CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)\[(.*)\]")
+_COMPARISON = re.compile(r"([^=!<>]*+)([=!<>]=|[<>])(.*)")
+_OPERATORS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_UNDERLINE = re.compile(r"([=~^+-])\1+")
+_UNDERLINE_LEVELS = "=-~^+"
+_MAY_BE_UNDERLINED = re.compile(r"""[\w"'`*_(]""")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def visible_lines(source: list[str], first_line: int) -> tuple[list[Line], set[int]]:
+    """The lines to parse, and the numbers of those that are hidden."""
+    reader = _Preprocessor()
+    for number, text in enumerate(source, first_line):
+        reader.take(Line(number, text.rstrip()))
+    return reader.lines, reader.hidden
+
+
+class _Preprocessor:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.hidden: set[int] = set()
+        self._attributes = Attributes()
+        self._comment_fence = ""
+        self._verbatim_fence = ""
+        self._open_conditions = 0
+        self._false_from: int | None = None
+        """How many conditions were open before the outermost one that does not hold."""
+
+    def take(self, line: Line) -> None:
+        if self._is_comment(line.text):
+            self.hidden.add(line.number)
+        elif condition := _CONDITION.fullmatch(line.text):
+            self._take_condition(line, *condition.groups())
+        elif self._false_from is not None:
+            self.hidden.add(line.number)
+        else:
+            self._take_text(line)
+
+    def _is_comment(self, text: str) -> bool:
+        if self._comment_fence:
+            if text == self._comment_fence:
+                self._comment_fence = ""
+            return True
+        if self._verbatim_fence or not text.startswith("//"):
+            return False
+        if _COMMENT_FENCE.fullmatch(text):
+            self._comment_fence = text
+            return True
+        return not text.startswith("///")
+
+    def _take_condition(self, line: Line, keyword: str, names: str, content: str) -> None:
+        if keyword == "endif":
+            self._open_conditions = max(self._open_conditions - 1, 0)
+            if self._false_from == self._open_conditions:
+                self._false_from = None
+        elif content and keyword != "ifeval":  # it governs only the text in its brackets
+            if self._false_from is None and self._holds(keyword, names, content):
+                self._take_text(line._replace(text=content))
+                return
+        else:
+            if self._false_from is None and not self._holds(keyword, names, content):
+                self._false_from = self._open_conditions
+            self._open_conditions += 1
+        self.hidden.add(line.number)
+
+    def _holds(self, keyword: str, names: str, expression: str) -> bool:
+        if keyword == "ifeval":
+            return _compare(self._attributes.filled(expression))
+        are_set = [name in self._attributes for name in re.split("[,+]", names)]
+        return (all(are_set) if "+" in names else any(are_set)) == (keyword == "ifdef")
+
+    def _take_text(self, line: Line) -> None:
+        text = line.text
+        if self._verbatim_fence:
+            if text == self._verbatim_fence:
+                self._verbatim_fence = ""
+        elif self._is_underline(text):
+            title = self.lines.pop()
+            line = title._replace(text=f"{'=' * (_UNDERLINE_LEVELS.index(text[0]) + 1)} {title.text}")
+        elif fence := verbatim_fence(text):
+            self._verbatim_fence = fence
+        elif entry := ENTRY.fullmatch(text):
+            self._attributes.apply(entry)
+        self.lines.append(line)
+
+    def _is_underline(self, text: str) -> bool:
+        """Whether it makes a heading of the line before, in the older style."""
+        if not self.lines or not _UNDERLINE.fullmatch(text):
+            return False
+        title = self.lines[-1].text
+        above = self.lines[-2].text if len(self.lines) > 1 else ""
+        starts_block = not above or above.startswith(("[", ":", "= ", "=="))
+        return starts_block and abs(len(title) - len(text)) <= 1 and bool(_MAY_BE_UNDERLINED.match(title))
+
+
+def verbatim_fence(text: str) -> str:
+    """The line that closes the block of code which this line opens; "" if it opens none."""
+    fence = _VERBATIM.match(text)
+    return fence[0] if fence and (fence[0] == text or fence[0] == "```") else ""
+
+
+def _compare(expression: str) -> bool:
+    comparison = _COMPARISON.fullmatch(expression)
+    if not comparison:
+        return False
+    left, sign, right = (part.strip().strip("\"'") for part in comparison.groups())
+    if left.isdecimal() and right.isdecimal():
+        left, right = left.zfill(len(right)), right.zfill(len(left))
+    return bool(_OPERATORS[sign](left, right))

@@ -1,0 +1,67 @@
+"""What a single line of AsciiDoc is, and the attributes in brackets above a block."""
+
+import re
+from typing import NamedTuple
+
+from orgbrief.pages.formats.asciidoc.lines import verbatim_fence
+
+HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*)")
+BLOCK_TITLE = re.compile(r"\.(\.?[^\s.].*)")
+BLOCK_ATTRIBUTES = re.compile(r"""\[(?:\[[\w:][^\[\]]*\]|[\w.#%{,"'].*|)\]""")
+BLOCK_MACRO = re.compile(r"(\w[\w-]*+)::([^\s\[][^\[]*+|)\[(.*)\]")
+ADMONITION = re.compile(r"(NOTE|TIP|IMPORTANT|WARNING|CAUTION):[ \t]+")
+RULE = re.compile(r"'{3,}|<{3,}|([-*_])( *)\1\2\1")
+
+_FENCE = re.compile(r"--|={4,}|\*{4,}|_{4,}|[|,:!]={3,}")
+_ITEM = re.compile(
+    r"[ \t]*+(-|\*{1,5}|•|\.{1,5}|\d{1,9}\.|[a-zA-Z]\.|[ivxIVX]{1,6}\)|<(?:\d{1,3}|\.)>)[ \t]+(.*)"
+)
+_TERM = re.compile(r"[ \t]*+(\S.{0,300}?)(:{2,4}|;;)(?:[ \t]+(.*))?")
+_ATTRIBUTE = re.compile(r"""\s*+(?:([\w-]++)\s*+=\s*+)?(?:"([^"]*+)"|'([^']*+)'|([^,]*+))[^,]*+,?""")
+
+
+class Item(NamedTuple):
+    marker: str
+    """The same for all the items of one list."""
+    text: str
+    first_number: int | None = None
+    term: str = ""
+
+
+def closing_fence(text: str) -> str:
+    """The line that closes the block which this line opens; "" if it opens none."""
+    return text if _FENCE.fullmatch(text) else verbatim_fence(text)
+
+
+def list_item(text: str) -> Item | None:
+    if item := _ITEM.fullmatch(text):
+        marker = item[1]
+        if marker[0] in "-*•":
+            return Item(marker, item[2])
+        if marker[0].isdigit():
+            return Item("1.", item[2], int(marker[:-1]))
+        if marker[0].isalpha():  # "b." is its own label, and "J. Smith" no item at all
+            return Item("a" + marker[-1] if marker.islower() else "A" + marker[-1], text.strip())
+        return Item("<" if marker[0] == "<" else marker, item[2], 1)
+    if ("::" in text or ";;" in text) and (term := _TERM.fullmatch(text)):
+        return Item(term[2], term[3] or "", term=term[1])
+    return None
+
+
+def block_options(line: str) -> dict[str, str]:
+    """By name, with the first as "style", the second as "by", the id as "id", and each `%option` set."""
+    if line.startswith("[["):
+        return {"id": line[2:-2].partition(",")[0]}
+    options: dict[str, str] = {}
+    for place, attribute in enumerate(_ATTRIBUTE.finditer(line[1:-1])):
+        value = (attribute[2] or attribute[3] or attribute[4] or "").strip()
+        if attribute[1] in ("options", "opts"):
+            options |= dict.fromkeys(map(str.strip, value.split(",")), "")
+        elif attribute[1]:
+            options[attribute[1]] = value
+        elif place == 1 and value:
+            options["by"] = value
+        elif place == 0:
+            for sign, name in re.findall(r"([#.%]?)([^#.%]+)", value):
+                options[{"": "style", "#": "id", ".": "role"}.get(sign, name)] = name
+    return options

@@ -1,0 +1,63 @@
+"""Splits the lines of an AsciiDoc table into rows of cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from orgbrief.pages.formats.asciidoc.lines import Line
+from orgbrief.pages.formats.spans import Cell, rows_of
+
+# What stands before a cell's bar: how many columns and rows it takes or how often it repeats, and its style.
+_SPECIFIER = re.compile(
+    r"(?:^|(?<=\s))(?:(\d{1,3})?(?:\.(\d{1,3}))?([+*]))?[<^>]?(?:\.[<^>])?[adehlmsv]?\Z", re.MULTILINE
+)
+_LONGEST_SPECIFIER = 16
+_REPEATED_COLUMNS = re.compile(r"\s*(\d{1,3})\*")
+_BLOCK_MARKUP = re.compile(r"^(?:\[.*\]|[-.=*_+]{4,}|--|\+|!===)$", re.MULTILINE)
+_DELIMITERS = {"csv": ",", "tsv": "\t", "dsv": ":"}
+_FORMAT_BY_FENCE = {",": "csv", ":": "dsv"}
+
+
+def table_rows(fence: str, lines: list[Line], options: dict[str, str]) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line. The cells still have their inline markup."""
+    data_format = options.get("format") or _FORMAT_BY_FENCE.get(fence[0], "")
+    separator = options.get("separator", "")[:1]
+    if data_format in _DELIMITERS:
+        for line in lines:
+            cells = next(csv.reader([line.text], delimiter=separator or _DELIMITERS[data_format]))
+            yield line.number, cells
+    elif cells_read := list(_cells(lines, separator or fence[0])):
+        on_first_line = sum(cell.columns for cell in cells_read if cell.line == cells_read[0].line)
+        yield from rows_of(cells_read, _column_count(options.get("cols", "")) or on_first_line)
+
+
+def has_header(lines: list[Line], options: dict[str, str]) -> bool:
+    """It is declared, or implied by a blank line under the first."""
+    if "noheader" in options or "header" in options:
+        return "header" in options
+    return len(lines) > 1 and bool(lines[0].text) and not lines[1].text
+
+
+def _column_count(columns: str) -> int:
+    if columns.isdecimal():
+        return int(columns[:4])
+    specifiers = re.split("[,;]", columns) if columns else []
+    return sum(int(repeat[1]) if (repeat := _REPEATED_COLUMNS.match(each)) else 1 for each in specifiers)
+
+
+def _cells(lines: list[Line], bar: str) -> Iterator[Cell]:
+    before, *pieces = re.split(rf"(?<!\\){re.escape(bar)}", "\n".join(line.text for line in lines))
+    place = before.count("\n")
+    specifier = _SPECIFIER.search(before, max(len(before) - _LONGEST_SPECIFIER, 0))
+    for number, piece in enumerate(pieces, 1):
+        # A piece runs up to the next bar, so it ends with the next cell's specifier.
+        following = _SPECIFIER.search(f"|{piece}", max(len(piece) - _LONGEST_SPECIFIER, 1))
+        text = piece[: following.start() - 1] if following and number < len(pieces) else piece
+        text = _BLOCK_MARKUP.sub("", text).replace(f"\\{bar}", bar)
+        across, down, sign = specifier.groups() if specifier else (None, None, None)
+        if sign == "*":
+            yield from [Cell(lines[place].number, text)] * int(across or 1)
+        else:
+            yield Cell(lines[place].number, text, int(across or 1), int(down or 1))
+        place += piece.count("\n")
+        specifier = following

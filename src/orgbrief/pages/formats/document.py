@@ -1,0 +1,48 @@
+"""What the reader of any format hands to the gate."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from orgbrief.errors import OrgbriefError
+from orgbrief.pages.page import Field
+from orgbrief.pages.spelling import header_key
+
+# What a program writes when nobody gave the document a title.
+_NO_TITLE = re.compile(
+    r"untitled.*|document\d*|\(?anonymous\)?|microsoft \w+ - .*|.*\.[a-z]{3,4}", re.IGNORECASE
+)
+_SERVED_PROPERTIES = ("title", "description", "subject", "keywords", "category", "status")
+
+
+class FormatError(OrgbriefError):
+    """A file cannot be read in the format that its name promises. The message quotes nothing of it."""
+
+
+class Document(NamedTuple):
+    fields: list[Field]
+    properties: Sequence[tuple[str, str]] = ()
+    """What the format has in place of front matter."""
+    text: str = ""
+    """Of a source that people read: the source without what it hides, line for line."""
+    unseen_properties: Sequence[tuple[str, str]] = ()
+    """Those that the gate judges and nobody is served, such as a sensitivity label or a style sheet."""
+    margins: Sequence[str] = ()
+    """What stands beside the body, where a banner may be: page headers and footers, watermarks."""
+    pages_without_text: Sequence[int] = ()
+
+
+def by_key(properties: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for key, value in properties:
+        values.setdefault(header_key(key), []).append(" ".join(value.split()))
+    return values
+
+
+def describing(file_properties: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Of a file's properties, those that are meant for its readers. The rest name programs and people."""
+    return [
+        (key, value)
+        for key, value in file_properties
+        if key.lower() in _SERVED_PROPERTIES and value.strip() and not _NO_TITLE.fullmatch(value.strip())
+    ]

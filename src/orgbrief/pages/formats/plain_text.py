@@ -1,0 +1,47 @@
+"""Reads a `.txt` file: paragraphs, typed lists, and headings that are underlined or in capitals."""
+
+import re
+from itertools import groupby
+
+from orgbrief.pages.formats.document import Document
+from orgbrief.pages.formats.typed_lists import TypedLists, starts_item
+from orgbrief.pages.tree import TreeBuilder
+
+_RULE = re.compile(r"\s*([=~*_-])\1{2,}\s*")
+_MARKED_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_LONGEST_HEADING = 80
+
+
+def read_plain_text(body: str, first_line: int = 1) -> Document:
+    tree = TreeBuilder(first_line)
+    lists = TypedLists(tree)
+    lines = enumerate(body.split("\n"), first_line)
+    for has_text, group in groupby(lines, lambda line: bool(line[1].strip())):
+        if not has_text:
+            continue
+        paragraph = list(group)
+        level, heading = _heading([text for _, text in paragraph[:3]])
+        paragraph = [line for line in paragraph if not _RULE.fullmatch(line[1])]
+        if level and paragraph:
+            lists.close()
+            tree.heading(heading, level, paragraph.pop(0)[0])
+        starts = [place for place, (_, text) in enumerate(paragraph) if not place or starts_item(text)]
+        for start, end in zip(starts, [*starts[1:], None], strict=False):
+            number, first = paragraph[start]
+            text = "\n".join(text.strip() for _, text in paragraph[start:end])
+            lists.add(text, number, indent=len(first.expandtabs()) - len(first.expandtabs().lstrip()))
+    return Document(tree.finish(), text=body)
+
+
+def _heading(lines: list[str]) -> tuple[int, str]:
+    """The level and text of the heading that these lines start with; level 0 if they start with none."""
+    if _RULE.fullmatch(lines[0]):
+        lines = lines[1:]
+    if not lines or len(lines[0]) > _LONGEST_HEADING:
+        return 0, ""
+    if marked := _MARKED_HEADING.fullmatch(lines[0]):
+        return len(marked[1]), marked[2]
+    if len(lines) > 1 and (underline := _RULE.fullmatch(lines[1])):
+        return (1 if underline[1] == "=" else 2), lines[0]
+    is_in_capitals = len(lines) == 1 and lines[0].isupper() and not lines[0].rstrip().endswith((".", "!"))
+    return (2 if is_in_capitals and not starts_item(lines[0]) else 0), lines[0]

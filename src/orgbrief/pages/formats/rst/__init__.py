@@ -1,0 +1,1 @@
+"""Reads reStructuredText with docutils, and Sphinx's directives and roles without Sphinx."""

@@ -1,0 +1,88 @@
+"""Has docutils parse a page with its directives and roles disarmed: none reads a file or runs code."""
+
+import re
+from functools import cache
+from typing import Any
+
+from docutils import frontend, nodes, utils
+from docutils.parsers import rst
+from docutils.parsers.rst import directives, roles
+from docutils.statemachine import StringList
+
+CODE_DIRECTIVES = frozenset(
+    {"code", "code-block", "sourcecode", "doctest", "testcode", "testoutput", "math", "ipython", "prompt"}
+    | {"mermaid", "graphviz", "uml", "productionlist", "parsed-literal"}
+)
+ADMONITIONS = frozenset(
+    {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning", "seealso"}
+)
+_UNPARSED = CODE_DIRECTIVES | {"raw", "toctree", "csv-table", "meta"}
+# These two only define what a substitution stands for.
+_LEFT_TO_DOCUTILS = frozenset({"replace", "unicode"})
+_NAME = r"(?<![\w.+-])([^\W_][\w.+-]*+(?::[^\W_][\w.+-]*+){0,3}+)"
+_DIRECTIVE_NAME = re.compile(rf"{_NAME} ?::")
+_ROLE_NAME = re.compile(rf":{_NAME}:(?=`)|`:{_NAME}:")
+_OPTION = re.compile(r":([^\s:][^:]*):(?: +(.*))?")
+_OTHER_LINE_BREAKS = re.compile("[\x1c-\x1e\x85\u2028\u2029]")
+_SILENT = 5
+
+
+class DirectiveNode(nodes.General, nodes.Element):
+    name: str
+    argument: str
+    options: dict[str, str]
+    content: StringList
+    content_line: int
+
+
+class RoleNode(nodes.Inline, nodes.TextElement):
+    name: str
+
+
+class _AnyDirective(rst.Directive):
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        node = DirectiveNode()
+        node.name, node.line = self.name.lower(), self.lineno
+        lines = list(self.content)
+        has_argument = self.content_offset == self.lineno - 1 and node.name not in ADMONITIONS
+        follows_at_once = self.content_offset <= self.lineno
+        taken = 1 if has_argument and lines else 0
+        node.argument, node.options = " ".join(lines[:taken]), {}
+        while follows_at_once and taken < len(lines) and (option := _OPTION.fullmatch(lines[taken].strip())):
+            node.options[name := option[1]] = option[2] or ""
+            taken += 1
+            while taken < len(lines) and lines[taken].startswith(" "):
+                node.options[name] += f" {lines[taken].strip()}"
+                taken += 1
+        node.content, node.content_line = self.content[taken:], self.content_offset + taken + 1
+        if node.name not in _UNPARSED:
+            self.state.nested_parse(node.content, self.content_offset + taken, node)
+        return [node]
+
+
+def _any_role(name: str, source: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
+    node = RoleNode(source, text)
+    node.name = name.lower()
+    return [node], []
+
+
+def parsed(source: str) -> nodes.document:
+    # docutils looks names up in tables of its own, so each name on the page is entered there first.
+    for name in {name.lower() for name in _DIRECTIVE_NAME.findall(source)} - _LEFT_TO_DOCUTILS:
+        directives.register_directive(name, _AnyDirective)
+    for name in {(before or after).lower() for before, after in _ROLE_NAME.findall(source)}:
+        roles.register_local_role(name, _any_role)
+    document = utils.new_document("page", _settings())
+    rst.Parser().parse(_OTHER_LINE_BREAKS.sub(" ", source), document)
+    return document
+
+
+@cache
+def _settings() -> frontend.Values:
+    settings = frontend.get_default_settings(rst.Parser)
+    settings.report_level = settings.halt_level = _SILENT
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.line_length_limit = 10**9
+    return settings
