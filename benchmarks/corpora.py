@@ -1,15 +1,82 @@
-"""A corpus is a folder with org/, questions.jsonl and, if it has any, notes.jsonl. So is this checkout."""
+"""A corpus is a folder with org/, questions.jsonl or work.jsonl and, if it has any, notes.jsonl.
 
+So is this checkout. `A:B` is A's questions on B's pages, for those whose id both have.
+"""
+
+import argparse
 import json
 import shutil
 import tempfile
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
-from orgbrief.bakeoff.questions import read_questions
 from orgbrief.library.library import Library
 from orgbrief.library.notes import Notes, write_notes
+from orgbrief.search.embedding.models import MODELS
 from orgbrief.search.engine import Searcher
+from orgbrief.search.query.weights import KEYWORDS, weights_file
 from orgbrief.settings.values import Settings
+
+RANKINGS = [KEYWORDS, *MODELS]
+MORE_QUESTIONS = Path(__file__).with_name("questions")
+
+
+class Asked(NamedTuple):
+    question: str
+    file: str
+    answer: str
+
+
+class Corpus(NamedTuple):
+    name: str
+    folder: Path
+    questions: list[Asked]
+
+
+def corpus_of(argument):
+    asking, _, answering = argument.partition(":")
+    folder = Path(answering or asking).resolve()
+    wording = {row["id"]: row["question"] for row in _questions(Path(asking))}
+    questions = [
+        Asked(wording[row["id"]], row["file"], row["answer"])
+        for row in _questions(folder)
+        if row["id"] in wording
+    ]
+    return Corpus(f"{Path(asking).name} on {folder.name}" if answering else folder.name, folder, questions)
+
+
+def _questions(folder):
+    """Of work.jsonl, the prompts that name their rule's subject."""
+    if (folder / "work.jsonl").exists():
+        tasks = _rows(folder / "work.jsonl")
+        return [task | {"question": task["prompt"]} for task in tasks if task["kind"] == "named"]
+    return [{"id": number} | row for number, row in enumerate(_rows(questions_file(folder)))]
+
+
+def more_questions(corpus):
+    """Model-labelled questions that are kept here, each with the line of the block that answers it."""
+    path = MORE_QUESTIONS / f"{corpus.name}.jsonl"
+    return _rows(path) if path.exists() else []
+
+
+def _rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+
+
+def fitting_options(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", metavar="CORPUS", nargs="+", type=corpus_of)
+    parser.add_argument("--only", choices=RANKINGS, action="append", help="fit this model's weights alone")
+    options = parser.parse_args()
+    return options.corpora, options.only or RANKINGS
+
+
+def save_weights(model, part, names, weights):
+    path = Path(weights_file(model))
+    fitted = json.loads(path.read_text("utf-8"))
+    fitted[part] = {name: round(float(weight), 2) + 0.0 for name, weight in zip(names, weights, strict=True)}
+    path.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
 
 
 def questions_file(corpus):
@@ -17,13 +84,9 @@ def questions_file(corpus):
     return path
 
 
-def questions_of(corpus):
-    return list(read_questions(str(questions_file(corpus))).questions.values())
-
-
 def notes_of(corpus):
     path = corpus / "notes.jsonl"
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
+    return _rows(path) if path.exists() else []
 
 
 def asks_of(corpus):
@@ -37,19 +100,27 @@ def asks_of(corpus):
 
 
 @contextmanager
-def copy_of(corpus, use_model, only=None):
+def copy_of(corpus, model, only=None):
+    """Indexed for `model`. Embeddings are kept in the cache, so only the first run makes them."""
     with tempfile.TemporaryDirectory() as scratch:
         root = shutil.copytree(corpus / "org", f"{scratch}/org")
         if only:
             with open(f"{root}/.orgbriefignore", "w", encoding="utf-8") as ignored:
                 ignored.writelines(["*.md\n", *(f"!/{path}\n" for path in only)])
-        yield Library(root, Settings({"model": use_model}, {}), scratch=True)
+        library = Library(root, Settings({"model": model != KEYWORDS}, {}), scratch=True)
+        index(library)
+        yield library
+
+
+def index(library):
+    with_searcher(library, Searcher.index, lambda *_: None)
 
 
 def add_notes(library, corpus):
     hashes = library.call(lambda view: view.catalog.hashes())
     for page in notes_of(corpus):
         write_notes(library.root, page["file"], Notes(version=1, hash=hashes[page["file"]], **page))
+    index(library)
 
 
 def with_searcher(library, method, *arguments):

@@ -1,102 +1,120 @@
-"""Derives the weights of the relevance floor, and writes the vectors of everyday coding prompts.
+"""Fits each model's relevance floor, and writes its vectors of everyday coding prompts.
 
-Usage: sh scripts/benchmark fit_floor CORPUS...
-The prompts in ordinary.jsonl should get nothing; a question whose answer search finds should get it.
+Usage: sh scripts/benchmark fit_floor [--only MODEL] CORPUS...
+Run it after fit_weights. The prompts in ordinary.jsonl should get nothing; a question whose answer search
+finds should get it.
 """
 
 import random
-import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from corpora import add_notes, asks_of, copy_of, questions_of, with_searcher
+from corpora import add_notes, asks_of, copy_of, fitting_options, more_questions, save_weights, with_searcher
 
+from orgbrief import limits
 from orgbrief.bakeoff.questions import comparable, read_prompts
-from orgbrief.search.embedding import model_files
-from orgbrief.search.embedding.coding_prompts import VECTORS, ordinariness, ordinary_prompts
-from orgbrief.search.embedding.model import loaded_model
-from orgbrief.search.engine import Searcher
-from orgbrief.search.query.passages import render
-from orgbrief.search.query.relevance import WEIGHTS, signals
+from orgbrief.search.embedding import coding_prompts
+from orgbrief.search.embedding.models import MODELS
+from orgbrief.search.passages.outline import Outlines
+from orgbrief.search.query.relevance import floor_signals
 from orgbrief.search.query.request import request_of
+from orgbrief.search.query.weights import KEYWORDS, Signals
 
 MOST_QUESTIONS = 40
-SMALL_FOLDERS, SMALL_FOLDER_PAGES = 3, 3
-SPEAKS_OFF_TOPIC = {False: 0.05, True: 0.07}
-"""With keywords and with the model, which is fitted mostly on handbooks, where silence is harder."""
+SMALL_FOLDERS, SMALL_FOLDER_PAGES, PROMPTS_FOR_A_SMALL_FOLDER = 3, 3, 20
+SPEAKS_OFF_TOPIC = 0.07
 SHRINKAGE = 0.05
 
 
-def examples(library, wanted, off_topic):
-    """Rows of signals, each with whether the hook should speak."""
-    library.call(lambda view: Searcher(view).index(lambda *_: None))
-    for prompt, answer in [*wanted, *((prompt, None) for prompt in off_topic)]:
-        found = with_searcher(library, Searcher.find, request_of(prompt), 2000)
-        if found.candidates and (
-            not answer
-            or comparable(answer) in comparable(render(with_searcher(library, Searcher.search, prompt, 2000)))
+class Example(NamedTuple):
+    corpus: str
+    signals: Signals
+    should_speak: bool
+
+
+def examples(corpus, library, model, wanted, off_topic):
+    """`wanted` has questions, each with its answer, or with "" where any passage will do."""
+
+    def example(searcher, prompt, answer):
+        found = searcher.find(request_of(prompt), limits.PASSAGES_BYTES)
+        if not found.candidates or found.model != model:
+            return None
+        if answer and comparable(answer) not in comparable(
+            found.packed(Outlines(searcher.view), limits.PASSAGES_BYTES).text
         ):
-            yield found.vector is not None, signals(found, likeness(found.vector)), answer is not None
+            return None
+        likeness = 0.0
+        if model != KEYWORDS:
+            likeness = coding_prompts.likeness(MODELS[model], found.vector, leave_out_itself=True)
+        return Example(corpus.name, floor_signals(found, likeness), answer is not None)
+
+    prompts = [*wanted, *((prompt, None) for prompt in off_topic)]
+    return filter(None, (with_searcher(library, example, *prompt) for prompt in prompts))
 
 
-def likeness(vector):
-    """A prompt is not its own neighbour, or the floor would be fitted to prompts that it knows."""
-    if vector is None:
-        return 0.0
-    return ordinariness(vector, ordinary_prompts()[ordinary_prompts() @ vector < 0.99])
-
-
-def write_vectors(off_topic):
-    model_files.fetch()
-    vectors = np.array([loaded_model().embed(request_of(prompt).split()).vector for prompt in off_topic])
-    np.round(vectors / np.abs(vectors).max() * 127).astype(np.int8).tofile(VECTORS)
-
-
-def collect(corpus, use_model, off_topic):
+def collect(corpus, model, off_topic):
     chance = random.Random(0)
-    questions = questions_of(corpus)
-    questions = chance.sample(questions, min(len(questions), MOST_QUESTIONS))
+    questions = chance.sample(corpus.questions, min(len(corpus.questions), MOST_QUESTIONS))
     wanted = [(row.question, row.answer) for row in questions]
+    more = [(row["question"], "") for row in more_questions(corpus)]
     # Asks are short, so they keep the floor from taking a short prompt for an idle one.
-    asks = (
-        [(ask, "") for ask, _, _ in chance.sample(asks_of(corpus), MOST_QUESTIONS)] if asks_of(corpus) else []
-    )
-    with copy_of(corpus, use_model) as library:
-        yield from examples(library, wanted + asks, off_topic)
+    asks = [(ask, "") for ask, _, _ in asks_of(corpus.folder)]
+    asks = chance.sample(asks, min(len(asks), MOST_QUESTIONS))
+    with copy_of(corpus.folder, model) as library:
+        yield from examples(corpus, library, model, wanted + more + asks, off_topic)
         if asks:
-            add_notes(library, corpus)
-            yield from examples(library, wanted, off_topic)
-    # No word is rare in a few pages, so keyword scores fall there. The model's do not.
-    for _ in range(0 if use_model else SMALL_FOLDERS):
+            add_notes(library, corpus.folder)
+            yield from examples(corpus, library, model, wanted, off_topic)
+    # No word is rare in a few pages, so keyword scores fall there. A model's do not.
+    for _ in range(SMALL_FOLDERS if model == KEYWORDS else 0):
         pages = {row.file for row in chance.sample(questions, SMALL_FOLDER_PAGES)}
-        with copy_of(corpus, use_model, pages) as library:
+        with copy_of(corpus.folder, model, pages) as library:
             asked = [(row.question, row.answer) for row in questions if row.file in pages]
-            yield from examples(library, asked, chance.sample(off_topic, 20))
+            yield from examples(
+                corpus, library, model, asked, chance.sample(off_topic, PROMPTS_FOR_A_SMALL_FOLDER)
+            )
 
 
-def fit(rows, speaks_off_topic):
+def table(rows, names):
+    inputs = np.array([[row.signals[name] for name in names] for row in rows], float)
+    return inputs, np.array([row.should_speak for row in rows])
+
+
+def fit(rows, names):
     """Logistic regression, then shifted so that it speaks on the share of off-topic prompts that we allow."""
-    inputs, should_speak = (np.array(column, float) for column in zip(*rows, strict=True))
-    weights, shrinkage = np.zeros(inputs.shape[1]), SHRINKAGE * np.eye(inputs.shape[1])
+    inputs, should_speak = table(rows, names)
+    weights, shrinkage = np.zeros(len(names)), SHRINKAGE * np.eye(len(names))
     for _ in range(30):
         chance = 1 / (1 + np.exp(-inputs @ weights))
         curve = inputs.T @ (inputs * (chance * (1 - chance))[:, None]) + shrinkage
         weights += np.linalg.solve(curve, inputs.T @ (should_speak - chance) - shrinkage @ weights)
-    weights[0] -= np.quantile(inputs[should_speak == 0] @ weights, 1 - speaks_off_topic)
-    print(f"It speaks for {np.mean(inputs[should_speak == 1] @ weights >= 0):.0%} of those that it should.")
+    weights[names.index("constant")] -= np.quantile(inputs[~should_speak] @ weights, 1 - SPEAKS_OFF_TOPIC)
     return weights
 
 
-def main():
-    off_topic, fitted = read_prompts(str(Path(__file__).with_name("ordinary.jsonl"))), []
-    write_vectors(off_topic)
-    for use_model in (False, True):
-        rows = [row for corpus in sys.argv[1:] for row in collect(Path(corpus), use_model, off_topic)]
-        fitted.append(
-            fit([row for used_model, *row in rows if used_model == use_model], SPEAKS_OFF_TOPIC[use_model])
+def report(model, rows, names):
+    for corpus in dict.fromkeys(row.corpus for row in rows):
+        weights = fit([row for row in rows if row.corpus != corpus], names)
+        inputs, should_speak = table([row for row in rows if row.corpus == corpus], names)
+        speaks = inputs @ weights >= 0
+        print(
+            f"{model}, {corpus}, left out of the fit: it speaks for {speaks[should_speak].mean():.0%} of the "
+            f"questions, and for {speaks[~should_speak].mean():.0%} of the off-topic prompts that match at all"
         )
-    for name, *pair in zip(WEIGHTS, *fitted, strict=True):
-        print(f'    "{name}": {tuple(round(float(weight), 2) for weight in pair)},')
+
+
+def main():
+    corpora, models = fitting_options(__doc__)
+    off_topic = read_prompts(str(Path(__file__).with_name("ordinary.jsonl")))
+    for model in models:
+        if model != KEYWORDS:
+            with copy_of(corpora[0].folder, model):  # which fetches the model
+                coding_prompts.write(MODELS[model], map(request_of, off_topic))
+        rows = [row for corpus in corpora for row in collect(corpus, model, off_topic)]
+        names = [*rows[0].signals]
+        save_weights(model, "floor", names, fit(rows, names))
+        report(model, rows, names)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def test_follow_up_gets_the_earlier_topic_for_its_new_subject(ask, home):
     assert "rubocop" in ask(FIRST)
     second = ask("and for Python?", FIRST)
     assert second.splitlines()[2].endswith("is ruff.")
-    assert "is ruff" not in ask("for Python", FIRST).splitlines()[2]
+    assert "mirror" in ask("and Python?", "Which mirror do Ruby packages come from?").splitlines()[2]
     assert ask("Kotlin?", FIRST, "and for Python?").splitlines()[2].endswith("is detekt.")
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"rubocop" in stored and b"do we use" not in stored and b"and for Python" not in stored

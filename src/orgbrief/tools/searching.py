@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from orgbrief.budget import clip, size, take_while_room
+from orgbrief.library.empty_searches import keep_empty_search
 from orgbrief.library.view import View
 from orgbrief.search.engine import Searcher
 from orgbrief.search.passages.outline import Outlines
@@ -30,6 +31,8 @@ def search(view: View, query: str, filters: object, budget: int | None) -> Answe
     packed = found.packed(Outlines(view), room)
     if packed.text:
         lines.insert(0, packed.text)
+    if not found.candidates:
+        keep_empty_search(view.library, query)
     if searcher.wants_indexing:
         view.library.start_indexing()
     text = "\n".join(lines) or clip(_why_nothing(found, within), room)

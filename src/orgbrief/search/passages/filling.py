@@ -7,7 +7,7 @@ from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.passages.selection import Selection
 
 # One more page costs the reader more than its label's bytes.
-_NEW_PAGE_PENALTY_BYTES = 100
+_NEW_PAGE_PENALTY_BYTES = 250
 _HUGE_BLOCK_BYTES, _HUGE_BLOCK_EXCERPT_BYTES = 1_500, 600
 _TRIES_FOR_A_FIRST = 10
 
@@ -24,7 +24,11 @@ class Filling:
         if not best:
             return []
         taken = [best]
-        needs = {hit: selection.needs(hit) for hit in self._options if hit != best}
+        needs = {
+            hit: selection.needs(hit)
+            for hit in self._options
+            if hit != best and (self._best_density(hit) >= least_worth or hit in selection)
+        }
         density = {hit: self._density(hit, blocks) for hit, blocks in needs.items()}
         while density and density[hit := max(density, key=density.__getitem__)] >= least_worth:
             del density[hit]
@@ -34,6 +38,10 @@ class Filling:
                     each: self._density(each, needs[each]) for each in density if each.path == hit.path
                 }
         return taken
+
+    def _best_density(self, hit: Hit) -> float:
+        """If all that it needs were chosen already."""
+        return hit.worth / min(len(self._outlines[hit.path].block(hit).text) + 1, _HUGE_BLOCK_BYTES)
 
     def _density(self, hit: Hit, needs: list[Hit]) -> float:
         if hit in self._selection:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from orgbrief.budget import clip
 from orgbrief.library.catalog import Catalog
 from orgbrief.library.view import View
 from orgbrief.pages.links import LinkResolver
@@ -14,6 +15,7 @@ from orgbrief.runtime.digest import digest_of
 from orgbrief.search.index.chunks import searched_fields
 
 _PAGES_KEPT = 300
+_HEADING_BYTES = 200
 
 
 class Hit(NamedTuple):
@@ -71,6 +73,7 @@ class Outline:
     def __init__(self, card: Card, fields: Sequence[Field]) -> None:
         self.card, self.fields = card, fields
         self._families: dict[int, Family] = {}
+        self._written_trails: dict[int, str] = {}
 
     def block(self, hit: Hit) -> Block:
         return self.fields[hit.field].blocks[hit.block]
@@ -96,9 +99,14 @@ class Outline:
     def governors(self, hit: Hit) -> list[int]:
         return governors(self.fields[hit.field].blocks, hit.block)
 
-    def headings(self, field: int) -> list[str]:
-        """Those above the field's text, the outermost first, less one that repeats the title."""
-        return [above.heading for above in self._trails[field] if above.heading not in ("", self.card.title)]
+    def trail(self, field: int) -> str:
+        """The headings above the field's text, as `Parent > Heading`, less one that repeats the title."""
+        if field not in self._written_trails:
+            headings = (
+                above.heading for above in self._trails[field] if above.heading not in ("", self.card.title)
+            )
+            self._written_trails[field] = " > ".join(clip(heading, _HEADING_BYTES) for heading in headings)
+        return self._written_trails[field]
 
     def wording(self, hit: Hit) -> str:
         """The block with the blocks that govern it."""
@@ -124,19 +132,17 @@ class Outlines:
         self._kept = view.derived(_no_outlines)
 
     def __getitem__(self, path: str) -> Outline:
-        outline = self._kept.pop(path, None)
-        if not outline:
-            card = self.view.catalog.card(path)
-            outline = Outline(card, searched_fields(self.view.catalog, card))
+        if path not in self._kept:
             if len(self._kept) >= _PAGES_KEPT:
                 del self._kept[next(iter(self._kept))]
-        self._kept[path] = outline
-        return outline
+            card = self.view.catalog.card(path)
+            self._kept[path] = Outline(card, searched_fields(self.view.catalog, card))
+        return self._kept[path]
 
     def key(self, hit: Hit) -> str:
         """Names what the block says, wherever in its page it may move."""
         page = self[hit.path]
-        return digest_of(page.title, page.card.status, *page.headings(hit.field), page.wording(hit))
+        return digest_of(page.title, page.card.status, page.trail(hit.field), page.wording(hit))
 
     @cached_property
     def _resolver(self) -> LinkResolver:

@@ -1,13 +1,13 @@
 """The blocks that are chosen so far, always with all that governs them, and always within the budget."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from orgbrief.budget import size
 from orgbrief.pages.addresses import address_note
 from orgbrief.runtime.clock import today
 from orgbrief.search.passages.excerpts import excerpt
 from orgbrief.search.passages.outline import Hit, Outlines, Place
-from orgbrief.search.passages.writing import Passage, passages_of, render, trail
+from orgbrief.search.passages.writing import Passage, passages_of, render
 
 _LINE_LABEL_BYTES = 7
 _SHORTEST_EXCERPT_BYTES = 30
@@ -25,7 +25,7 @@ class Selection:
         """The blocks that are not whole, each with its focus."""
         self.passages: dict[str, list[Passage]] = {}
         self._sizes: dict[str, int] = {}
-        self._whole: dict[Place, str] = {}
+        self._fields: set[tuple[str, int]] = set()
 
     def __contains__(self, hit: Hit) -> bool:
         return (hit.field, hit.block) in self.texts.get(hit.path, ())
@@ -43,19 +43,20 @@ class Selection:
         below = page.family(hit.field).first_descendants(hit.block)
         return [*above, hit, *(Hit(hit.path, hit.field, place) for place in below)]
 
-    def cost(self, blocks: Iterable[Hit]) -> int:
+    def cost(self, blocks: Sequence[Hit]) -> int:
         """About the bytes that these blocks of one field would add. `add` counts exactly."""
-        missing = [hit for hit in blocks if hit not in self]
+        path, field, _ = blocks[0].place
+        texts = self.texts.get(path, {})
+        page = self._outlines[path]
+        missing = [hit.block for hit in blocks if (field, hit.block) not in texts]
         if not missing:
             return 0
-        path, field, first = missing[0].place
-        page, texts = self._outlines[path], self.texts.get(path, {})
-        cost = sum(size(self._text(hit)) + 1 for hit in missing)
+        cost = sum([size(page.fields[field].blocks[block].text) + 1 for block in missing])
         if not texts:
             cost += len(path) + len(page.title)
-        if all(other != field for other, _ in texts):
-            cost += len(trail(page, field))
-        if (field, first - 1) not in texts and (field, missing[-1].block + 1) not in texts:
+        if (path, field) not in self._fields:
+            cost += len(page.trail(field))
+        if (field, missing[0] - 1) not in texts and (field, missing[-1] + 1) not in texts:
             cost += _LINE_LABEL_BYTES
         return cost
 
@@ -82,6 +83,7 @@ class Selection:
         self.cut |= cut
         self.passages |= passages
         self._sizes |= sizes
+        self._fields |= {(path, field) for path, of_page in texts.items() for field, _ in of_page}
         return True
 
     def squeeze_in(self, blocks: list[Hit]) -> bool:
@@ -102,10 +104,8 @@ class Selection:
         return passages_of(page, texts, marks)
 
     def _text(self, hit: Hit) -> str:
-        if hit.place not in self._whole:
-            block = self._outlines[hit.path].block(hit)
-            self._whole[hit.place] = block.text + address_note(block, self._query)
-        return self._whole[hit.place]
+        block = self._outlines[hit.path].block(hit)
+        return block.text + address_note(block, self._query)
 
 
 def _last_sentence(text: str) -> int:

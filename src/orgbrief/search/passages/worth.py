@@ -1,12 +1,14 @@
 """Turns the worth of single blocks into what each is worth to a reader who needs the whole picture."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from orgbrief.budget import size
-from orgbrief.search.passages.outline import Hit, Outline, Outlines, Place
+from orgbrief.pages.page import Block
+from orgbrief.search.passages.outline import Hit, Outlines, Place
 
 _DEAD_PAGE_SHARE = 0.5
-_SIBLINGS_SHARE = 0.15
+_SIBLINGS_SHARE = 0.3
 _MOST_RELATIVES = 60
 _EACH_LATER_RELATIVE = 0.99
 _SPEAKS_FOR_ITSELF_BYTES = 40
@@ -15,34 +17,32 @@ _SPEAKS_FOR_ITSELF_BYTES = 40
 def weighed(outlines: Outlines, hits: Iterable[Hit], lend: bool) -> list[Hit]:
     """Best first. A lead-in is worth as much as its list, and an item lends a little to the others."""
     found: dict[Place, Hit] = {}
-    lent: list[Hit] = []
+    lent: dict[tuple[str, int, tuple[int, ...]], float] = defaultdict(float)
     for hit in _without_copies(outlines, hits):
         page = outlines[hit.path]
         if page.card.is_dead:
             hit = hit._replace(worth=hit.worth * _DEAD_PAGE_SHARE)
         found[hit.place] = hit
         family = page.family(hit.field)
-        if hit.block in family.children:
-            lent += _shared(page, hit, family.children[hit.block], hit.worth)
+        if children := family.children.get(hit.block):
+            lent[hit.path, hit.field, tuple(children[:_MOST_RELATIVES])] += hit.worth
         if lend and 1 < len(group := family.group_of(hit.block)) <= _MOST_RELATIVES:
-            lent += _shared(page, hit, group, hit.worth * _SIBLINGS_SHARE)
-    best = max(found.values(), key=lambda hit: hit.worth, default=None)
-    for hit in lent:
-        own = found.get(hit.place, hit._replace(worth=0))
-        found[hit.place] = own._replace(worth=own.worth + hit.worth)
-    first = best and best.place
-    return sorted(found.values(), key=lambda hit: (hit.place != first, -hit.worth))
+            lent[hit.path, hit.field, tuple(group)] += hit.worth * _SIBLINGS_SHARE
+    best = max(found, key=lambda place: found[place].worth, default=None)
+    for (path, field, places), worth in lent.items():
+        for block, share in _shares(outlines[path].fields[field].blocks, places):
+            own = found.get((path, field, block))
+            found[path, field, block] = Hit(
+                path, field, block, worth * share + (own.worth if own else 0), own.focus if own else 0
+            )
+    return sorted(found.values(), key=lambda hit: (hit.place != best, -hit.worth))
 
 
-def _shared(page: Outline, hit: Hit, places: list[int], worth: float) -> list[Hit]:
+def _shares(blocks: Sequence[Block], places: Sequence[int]) -> Iterator[tuple[int, float]]:
     """By size, so that a list which does not fit is served from its top and not by its shortest items."""
-    blocks = page.fields[hit.field].blocks
-    sizes = {place: len(blocks[place].text) + 1 for place in places[:_MOST_RELATIVES]}
-    each = worth / sum(sizes.values())
-    return [
-        Hit(hit.path, hit.field, place, each * length * _EACH_LATER_RELATIVE**rank)
-        for rank, (place, length) in enumerate(sizes.items())
-    ]
+    whole = sum(len(blocks[place].text) + 1 for place in places)
+    for rank, place in enumerate(places):
+        yield place, (len(blocks[place].text) + 1) / whole * _EACH_LATER_RELATIVE**rank
 
 
 def _without_copies(outlines: Outlines, hits: Iterable[Hit]) -> list[Hit]:
@@ -54,7 +54,7 @@ def _without_copies(outlines: Outlines, hits: Iterable[Hit]) -> list[Hit]:
 
     for hit in hits:
         page = outlines[hit.path]
-        wording = (*page.headings(hit.field), page.wording(hit).casefold())
+        wording: tuple[str, ...] = (page.trail(hit.field), page.wording(hit).casefold())
         # A few words, such as "Yes.", mean something else in each page.
         if size(page.block(hit).text) < _SPEAKS_FOR_ITSELF_BYTES:
             wording += (hit.path,)

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from orgbrief.budget import MARK, clip
+from orgbrief.budget import MARK
 from orgbrief.pages.page import ITEM, LABEL, Block, governors
 from orgbrief.quoting import as_text, inert
 from orgbrief.search.passages.outline import Family, Outline
 
-_HEADING_BYTES = 200
 _BACKTICKS = re.compile("`{3,}")
 
 Texts = Mapping[tuple[int, int], str]
@@ -34,11 +33,10 @@ def passages_of(page: Outline, texts: Texts, marks_of: Callable[[int, int], str]
     `marks_of` gives what a label must say about the text from one line to another.
     """
     passages = []
-    title = clip(page.title, _HEADING_BYTES)
     in_order = sorted(texts, key=lambda place: (page.fields[place[0]].line, place))
     for field, places in groupby(in_order, key=lambda place: place[0]):
         blocks, family = page.fields[field].blocks, page.family(field)
-        heading = trail(page, field)
+        heading = page.trail(field)
         for run in _runs([block for _, block in places], family):
             lines = [] if run[0] == family.groups[run[0]] else [MARK]
             for before, place in zip([run[0] - 1, *run], run, strict=False):
@@ -50,12 +48,8 @@ def passages_of(page: Outline, texts: Texts, marks_of: Callable[[int, int], str]
                 lines.append(MARK)
             line = blocks[run[0]].line
             marks = marks_of(line, blocks[run[-1]].line + blocks[run[-1]].text.count("\n"))
-            passages.append(Passage(page.card.path, line, title, heading, marks, "\n".join(lines)))
+            passages.append(Passage(page.card.path, line, page.title, heading, marks, "\n".join(lines)))
     return passages
-
-
-def trail(page: Outline, field: int) -> str:
-    return " > ".join(clip(heading, _HEADING_BYTES) for heading in page.headings(field))
 
 
 def render(passages: Iterable[Passage]) -> str:

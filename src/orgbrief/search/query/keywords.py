@@ -109,7 +109,12 @@ class Keywords:
             "about": present(self.words, chunk.about),
             "asks": present(self.words, chunk.ask_terms),
             "ask_fragments": present(self._fragments, chunk.ask_terms),
+            "all_words": self._has_all(chunk.about + text),
         }
+
+    def _has_all(self, terms: str) -> bool:
+        """For a name or a number, nothing that is merely near in meaning will do."""
+        return all(f" {term} " in terms or f" {part_term(term)} " in terms for term in self.terms)
 
     def coverage(self, chunk: Indexed) -> float:
         """The share of the query that the chunk has, with rare terms counting most."""

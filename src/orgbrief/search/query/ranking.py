@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from orgbrief.budget import size
 from orgbrief.search.index.chunks import Sentence
-from orgbrief.search.index.store import PAGE_SHIFT, Indexed
+from orgbrief.search.index.store import Indexed
 from orgbrief.search.passages.outline import Hit
-from orgbrief.search.query.keywords import Keywords
 from orgbrief.search.query.weights import Signals, require_same_names, weigh
-
-if TYPE_CHECKING:
-    from orgbrief.search.embedding.nearness import Nearness
 
 
 class Candidate(NamedTuple):
@@ -43,34 +38,6 @@ class Candidate(NamedTuple):
     def cosine(self) -> float:
         """Of the query and the chunk, or the nearest of its asks. 0 without the model."""
         return self.chunk_signals.get("near_chunk", 0) + self.chunk_signals.get("near_ask", 0)
-
-
-def measured(
-    chunks: Sequence[Indexed], keywords: Keywords, nearness: Sequence[Nearness] | None
-) -> Iterator[Candidate]:
-    """Every sentence of the chunks, with its signals. `nearness` has a row for each."""
-    pages = keywords.page_scores({chunk.id >> PAGE_SHIFT for chunk in chunks})
-    rows = iter(nearness or ())
-    for chunk in chunks:
-        of_chunk = keywords.of_chunk(chunk)
-        of_chunk["page"] = pages.get(chunk.id >> PAGE_SHIFT, 0)
-        of_chunk["page_size"] = math.log(chunk.page_chunks)
-        for place, of_sentence in enumerate(keywords.of_sentences(chunk)):
-            sentence = chunk.sentences[place]
-            of_sentence["length"] = math.log(size(sentence.text))
-            of_sentence["opens_section"] = chunk.opens_section and not place
-            of_sentence["is_code"] = sentence.is_code
-            if nearness:
-                near = next(rows)
-                if not place:
-                    of_chunk["near_chunk"] = near.chunk
-                    of_chunk["near_chunk_tokens"] = near.chunk_tokens
-                    of_chunk["near_context"] = near.context
-                    of_chunk["near_ask"] = near.ask
-                    of_chunk["near_ask_tokens"] = near.ask_tokens
-                of_sentence["near_sentence"] = near.sentence
-                of_sentence["near_sentence_tokens"] = near.sentence_tokens
-            yield Candidate(chunk, place, of_chunk, of_sentence)
 
 
 def ranked(candidates: Sequence[Candidate], weights: Signals) -> list[Candidate]:

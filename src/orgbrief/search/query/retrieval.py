@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,12 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from orgbrief import limits
 from orgbrief.search.embedding.folder_models import TEXTS_EMBEDDED_IN_PASSING
 from orgbrief.search.embedding.model import ModelError
+from orgbrief.search.index.chunks import Sentence
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store
 from orgbrief.search.passages.outline import Hit, Outlines, Place
 from orgbrief.search.passages.packing import Packed, pack
 from orgbrief.search.query.keywords import Keywords
-from orgbrief.search.query.ranking import Candidate, favouring, measured, ranked
+from orgbrief.search.query.ranking import Candidate, favouring, ranked
 from orgbrief.search.query.records import named_pages
+from orgbrief.search.query.signals import measured
 from orgbrief.search.query.weights import KEYWORDS, weights_of
 
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
     from orgbrief.search.embedding.vectors import Vectors
 
 _LEAST_COSINE = 0.2
-_LEAST_CHANCE_A_BYTE = 2e-5
+_LEAST_CHANCE_A_BYTE = 4e-5
 _FEWEST_BYTES_OF_A_BLOCK = 30
 _NAMED_PAGE_BONUS = 12.0
 
@@ -41,12 +44,15 @@ class Found(NamedTuple):
     @property
     def hits(self) -> list[Hit]:
         """Blocks, best first. Each is worth the chance that one of its sentences holds the answer."""
-        blocks: dict[Place, Hit] = {}
+        likeliest: dict[Place, Sentence] = {}
+        chances: dict[Place, float] = defaultdict(float)
         for candidate in self.candidates:
-            hit = candidate.hit
-            best = blocks.get(hit.place)
-            blocks[hit.place] = best._replace(worth=best.worth + hit.worth) if best else hit
-        return sorted(blocks.values(), key=lambda hit: -hit.worth)
+            sentence = candidate.sentence
+            place = candidate.chunk.path, candidate.chunk.section, sentence.block
+            likeliest.setdefault(place, sentence)
+            chances[place] += candidate.chance
+        hits = [Hit(*place, chance, likeliest[place].start) for place, chance in chances.items()]
+        return sorted(hits, key=lambda hit: -hit.worth)
 
     @property
     def pages(self) -> dict[str, float]:
