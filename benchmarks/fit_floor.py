@@ -100,7 +100,7 @@ def report(model, rows, names):
         speaks = inputs @ weights >= 0
         print(
             f"{model}, {corpus}, left out of the fit: it speaks for {speaks[should_speak].mean():.0%} of the "
-            f"questions, and for {speaks[~should_speak].mean():.0%} of the off-topic prompts that match at all"
+            f"questions, and for {speaks[~should_speak].mean():.0%} of the off-topic prompts that match"
         )
 
 

@@ -120,7 +120,7 @@ def test_word_inside_a_name_is_found_and_counts_for_less_than_the_word_alone(cli
     write(
         {
             "a.md": "We write JavaScript and call parseHTTPHeader.",
-            "b.md": "We write Java and call the harbour.",
+            "b.md": "We write Java and call the harbour master daily.",
         }
     )
     assert first_page(cli, "header") == first_page(cli, "http") == first_page(cli, "javascript") == "a.md"

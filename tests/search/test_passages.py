@@ -180,3 +180,29 @@ def test_setting_is_the_default_budget(cli, write, user_settings):
     assert 3000 < len(cli("search", "ferry quay").out.encode()) <= 4000
     user_settings("passage_budget = 1000")
     assert 700 < len(cli("search", "ferry quay").out.encode()) <= 1000
+
+
+@pytest.mark.parametrize("budget", [150, 300, 4000])
+def test_overridden_text_never_comes_without_its_correction_first(cli, write, budget):
+    write(generated(5) | {"boats.md": "# Boats\n\n## Rinsing\n\nEach kayak is rinsed with a hose."})
+    assert cli("remember", "Use a bucket.", "--overrides", "boats.md#Rinsing", "--team").code == 0
+    text = cli("search", "kayak hose", "--budget", budget).out
+    assert "Use a bucket." in text and len(text.encode()) <= budget
+    if budget > 150 or "with a hose" in text:
+        assert text.index("Use a bucket.") < text.index("[corrected]") < text.index("with a hose")
+
+
+def test_earlier_source_comes_first_and_is_said_to_prevail(cli, write, project):
+    same = "Every kayak is counted at dusk by the keeper of the slipway."
+    write(
+        {
+            "boats.md": f"A kayak is rinsed on Sundays.\n\n{same}",
+            "orgbrief.toml": '[[sources]]\nname = "club"\npath = "club"',
+        }
+    )
+    (project / "club").mkdir()
+    (project / "club" / "kayak.md").write_text(f"A kayak is rinsed daily.\n\n{same}")
+    text = cli("search", "kayak").out
+    assert text.index("on Sundays") < text.index("counted at dusk") < text.index("rinsed daily")
+    assert text.count("counted at dusk") == 1 and text.endswith("org/ prevails over club/.\n")
+    assert "prevails" not in cli("search", "Sundays").out

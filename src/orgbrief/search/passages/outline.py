@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from orgbrief.budget import clip
+from orgbrief.corrections.active import corrections_in
 from orgbrief.library.catalog import Catalog
 from orgbrief.library.view import View
 from orgbrief.pages.links import LinkResolver
@@ -129,6 +130,7 @@ class Outlines:
 
     def __init__(self, view: View) -> None:
         self.view = view
+        self.corrections = corrections_in(view)
         self._kept = view.derived(_no_outlines)
 
     def __getitem__(self, path: str) -> Outline:
@@ -144,9 +146,18 @@ class Outlines:
         page = self[hit.path]
         return digest_of(page.title, page.card.status, page.trail(hit.field), page.wording(hit))
 
+    def precedence(self, path: str) -> int:
+        """The place of the page's source. Where sources differ, the lowest prevails."""
+        library = self.view.library
+        return library.sources.index(library.source_of(path))
+
+    def source_name(self, path: str) -> str:
+        source = self.view.library.source_of(path)
+        return source.prefix or source.label
+
     @cached_property
     def _resolver(self) -> LinkResolver:
-        return LinkResolver(self.view.catalog.cards())
+        return LinkResolver(self.view.catalog.cards(), self.view.library.sources)
 
     def successor(self, path: str) -> str | None:
         """The page in force that replaces this one, however many came between."""

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
+from orgbrief.budget import clip, size
+from orgbrief.corrections.active import Served
+from orgbrief.corrections.correction import Correction
+from orgbrief.quoting import as_text
 from orgbrief.search.passages.filling import Filling
 from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.passages.selection import Selection
 from orgbrief.search.passages.worth import weighed
 from orgbrief.search.passages.writing import Passage, render
+
+# A page of an earlier source goes first unless it is this many times less likely to be meant.
+_PRECEDENCE_ODDS = 10
+_MOST_SHARE_OF_CORRECTIONS = 0.7
 
 
 def pack(
@@ -32,14 +40,24 @@ class Packed:
         self, outlines: Outlines, options: Sequence[Hit], budget: int, query: str, least_worth: float
     ) -> None:
         self.outlines, self._budget, self._query = outlines, budget, query
-        self._selection = Selection(outlines, budget, query, lambda _: True)
-        self.hits = Filling(outlines, self._selection, options).fill(least_worth)
+        self._corrections: dict[str, Passage] = {}
+        self._without_room: set[str] = set()
+        """The paths of corrections that do not fit. What they override is not served."""
+        self._closing_bytes = 0
+        # Which corrections and which closing line are due shows only once the blocks are chosen.
+        chosen = self._choose(options, least_worth)
+        while self._makes_room_for_more():
+            chosen = self._choose(options, least_worth)
+        self.hits = [*chosen, *(hit for hit in options if hit.path in self._corrections)]
         """Those that are served, best first."""
-        self.paths = self._page_order(self.hits)
-        self.passages: list[Passage] = [
-            each for path in self.paths for each in self._selection.passages[path]
+        self.hits.sort(key={hit: rank for rank, hit in enumerate(options)}.__getitem__)
+        pages = self._page_order(chosen)
+        self.paths = [*self._corrections, *pages]
+        self.passages = [
+            *self._corrections.values(),
+            *(each for path in pages for each in self._selection.passages[path]),
         ]
-        self.text = render(self.passages)
+        self.text = render(self.passages) + self._closing()
 
     def only(self, hits: Iterable[Hit]) -> "Packed":
         """The same with fewer hits, and nothing in their place."""
@@ -54,11 +72,76 @@ class Packed:
     @property
     def keys(self) -> list[str]:
         """Of every block that is served, for whatever reason."""
-        return [*map(self.key, self._selection.blocks())]
+        corrections = (hit for path in self._corrections for hit in self.outlines[path].hits())
+        return [*map(self.key, [*corrections, *self._selection.blocks()])]
+
+    def _choose(self, options: Sequence[Hit], least_worth: float) -> list[Hit]:
+        room = self._budget - self._bytes_of_corrections() - self._closing_bytes
+        self._selection = Selection(self.outlines, room, self._query, self._may_serve)
+        return Filling(self.outlines, self._selection, [*filter(self._may_serve, options)]).fill(least_worth)
+
+    def _may_serve(self, hit: Hit) -> bool:
+        """A correction is served apart, and what it overrides never without it."""
+        if hit.path in self._corrections or hit.path in self._without_room:
+            return False
+        if not self._without_room:
+            return True
+        block = self.outlines[hit.path].block(hit)
+        overriding = self.outlines.corrections.overriding(
+            hit.path, block.line, block.line + block.text.count("\n")
+        )
+        return all(each.path not in self._without_room for each in overriding)
+
+    def _makes_room_for_more(self) -> bool:
+        """Whether the chosen blocks call for something that has no room yet, which it then sets aside."""
+        served = (
+            Served(hit.path, (block := self.outlines[hit.path].block(hit)).line, block.text)
+            for hit in self._selection.blocks()
+        )
+        due = self.outlines.corrections.leading(served)
+        if new := [each for each in due if each.path not in {*self._corrections, *self._without_room}]:
+            for correction in new:
+                self._add(correction)
+            return True
+        if size(self._closing()) > self._closing_bytes:
+            self._closing_bytes = size(self._closing())
+            return True
+        return False
+
+    def _add(self, correction: Correction) -> None:
+        """The first is cut if it must be. Others come whole or not at all."""
+        passage = Passage(correction.path, correction.line, correction.label, "", "", correction.text)
+        room = self._budget - size(render([passage._replace(text="")]))
+        if not self._corrections and (text := clip(passage.text, max(room, 0))):
+            self._corrections[correction.path] = passage._replace(text=text)
+        elif (
+            self._bytes_of_corrections() + size(render([passage]))
+            <= _MOST_SHARE_OF_CORRECTIONS * self._budget
+        ):
+            self._corrections[correction.path] = passage
+        else:
+            self._without_room.add(correction.path)
+
+    def _bytes_of_corrections(self) -> int:
+        return sum(size(render([passage])) + 1 for passage in self._corrections.values())
+
+    def _closing(self) -> str:
+        """Says which source prevails, where passages come from several."""
+        paths = sorted(self._selection.texts, key=lambda path: (self.outlines.precedence(path), path))
+        sources = [*dict.fromkeys(as_text(self.outlines.source_name(path)) for path in paths)]
+        if len(sources) < 2:
+            return ""
+        return f"\nWhere they differ, {sources[0]} prevails over {', and that over '.join(sources[1:])}."
 
     def _page_order(self, chosen: Sequence[Hit]) -> list[str]:
         """Dead pages last. Among the likely pages, the earlier source first; else the best."""
         worth = dict.fromkeys(self._selection.texts, 0.0)
         for hit in chosen:
             worth[hit.path] = max(worth[hit.path], hit.worth)
-        return sorted(worth, key=lambda path: (self.outlines[path].card.is_dead, -worth[path]))
+        least_likely = max(worth.values(), default=0) / _PRECEDENCE_ODDS
+
+        def standing(path: str) -> tuple[bool, float, float]:
+            source = self.outlines.precedence(path) if worth[path] >= least_likely else float("inf")
+            return self.outlines[path].card.is_dead, source, -worth[path]
+
+        return sorted(worth, key=standing)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from orgbrief.budget import size
+from orgbrief.corrections.correction import CORRECTED
 from orgbrief.pages.addresses import address_note
 from orgbrief.runtime.clock import today
 from orgbrief.search.passages.excerpts import excerpt
@@ -99,7 +100,12 @@ class Selection:
         page = self._outlines[path]
 
         def marks(first_line: int, last_line: int) -> str:
-            return page.card.marks(today()) + page.card.page_note(first_line, last_line)
+            is_corrected = self._outlines.corrections.overriding(path, first_line, last_line)
+            return (
+                page.card.marks(today())
+                + (CORRECTED if is_corrected else "")
+                + page.card.page_note(first_line, last_line)
+            )
 
         return passages_of(page, texts, marks)
 

@@ -49,8 +49,8 @@ def _without_copies(outlines: Outlines, hits: Iterable[Hit]) -> list[Hit]:
     """Of text that stands in several pages, the copy of the page in force in the earliest source."""
     kept: dict[tuple[str, ...], Hit] = {}
 
-    def standing(hit: Hit) -> tuple[bool, float]:
-        return outlines[hit.path].card.is_dead, -hit.worth
+    def standing(hit: Hit) -> tuple[bool, int, float]:
+        return outlines[hit.path].card.is_dead, outlines.precedence(hit.path), -hit.worth
 
     for hit in hits:
         page = outlines[hit.path]
