@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from orgbrief.library.library import Library
 from orgbrief.library.notes import Notes, write_notes
-from orgbrief.search.embedding.models import MODELS
+from orgbrief.search.embedding.models import FOR_ENGLISH, MODELS
 from orgbrief.search.engine import Searcher
+from orgbrief.search.index.languages import ENGLISH
 from orgbrief.search.query.weights import KEYWORDS, weights_file
 from orgbrief.settings.values import Settings
 
@@ -72,6 +73,16 @@ def fitting_options(description):
     return options.corpora, options.only or RANKINGS
 
 
+def suited(corpora, model):
+    """The model for English is fitted on English pages alone. The others serve any."""
+
+    def is_english(corpus):
+        with copy_of(corpus.folder, KEYWORDS) as library:
+            return with_searcher(library, Searcher.state).language == ENGLISH
+
+    return [*filter(is_english, corpora)] if model == FOR_ENGLISH.name else corpora
+
+
 def save_weights(model, part, names, weights):
     path = Path(weights_file(model))
     fitted = json.loads(path.read_text("utf-8"))
@@ -107,7 +118,7 @@ def copy_of(corpus, model, only=None):
         if only:
             with open(f"{root}/.orgbriefignore", "w", encoding="utf-8") as ignored:
                 ignored.writelines(["*.md\n", *(f"!/{path}\n" for path in only)])
-        library = Library(root, Settings({"model": model != KEYWORDS}, {}), scratch=True)
+        library = Library(root, Settings({"model": False if model == KEYWORDS else model}, {}), scratch=True)
         index(library)
         yield library
 

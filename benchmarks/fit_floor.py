@@ -1,7 +1,7 @@
 """Fits each model's relevance floor, and writes its vectors of everyday coding prompts.
 
 Usage: sh scripts/benchmark fit_floor [--only MODEL] CORPUS...
-Run it after fit_weights. The prompts in ordinary.jsonl should get nothing; a question whose answer search
+Run it after fit_weights. Everyday coding prompts should get nothing; a question whose answer search
 finds should get it.
 """
 
@@ -10,17 +10,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from corpora import add_notes, asks_of, copy_of, fitting_options, more_questions, save_weights, with_searcher
+from corpora import (
+    add_notes,
+    asks_of,
+    copy_of,
+    fitting_options,
+    more_questions,
+    save_weights,
+    suited,
+    with_searcher,
+)
 
 from orgbrief import limits
 from orgbrief.bakeoff.questions import comparable, read_prompts
-from orgbrief.search.embedding import coding_prompts
+from orgbrief.search.embedding import coding_prompts, model_files
 from orgbrief.search.embedding.models import MODELS
 from orgbrief.search.passages.outline import Outlines
 from orgbrief.search.query.relevance import floor_signals
 from orgbrief.search.query.request import request_of
 from orgbrief.search.query.weights import KEYWORDS, Signals
 
+OFF_TOPIC = ("ordinary.jsonl", "coding_prompts_other_languages.jsonl")
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES, PROMPTS_FOR_A_SMALL_FOLDER = 3, 3, 20
 SPEAKS_OFF_TOPIC = 0.07
@@ -106,12 +116,12 @@ def report(model, rows, names):
 
 def main():
     corpora, models = fitting_options(__doc__)
-    off_topic = read_prompts(str(Path(__file__).with_name("ordinary.jsonl")))
+    off_topic = [prompt for name in OFF_TOPIC for prompt in read_prompts(str(Path(__file__).with_name(name)))]
     for model in models:
         if model != KEYWORDS:
-            with copy_of(corpora[0].folder, model):  # which fetches the model
-                coding_prompts.write(MODELS[model], map(request_of, off_topic))
-        rows = [row for corpus in corpora for row in collect(corpus, model, off_topic)]
+            model_files.fetch(MODELS[model])
+            coding_prompts.write(MODELS[model], map(request_of, off_topic))
+        rows = [row for corpus in suited(corpora, model) for row in collect(corpus, model, off_topic)]
         names = [*rows[0].signals]
         save_weights(model, "floor", names, fit(rows, names))
         report(model, rows, names)

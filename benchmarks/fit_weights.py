@@ -11,7 +11,16 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
-from corpora import add_notes, asks_of, copy_of, fitting_options, more_questions, save_weights, with_searcher
+from corpora import (
+    add_notes,
+    asks_of,
+    copy_of,
+    fitting_options,
+    more_questions,
+    save_weights,
+    suited,
+    with_searcher,
+)
 
 from orgbrief import limits
 from orgbrief.bakeoff.questions import comparable
@@ -170,7 +179,12 @@ def main():
     corpora, models = fitting_options(__doc__)
     for model in models:
         with ExitStack() as stack:
-            groups = [group for corpus in corpora for group in collect(corpus, model, stack) if group.cases]
+            groups = [
+                group
+                for corpus in suited(corpora, model)
+                for group in collect(corpus, model, stack)
+                if group.cases
+            ]
             names = [*groups[0].cases[0].found.candidates[0].signals]
             save_weights(model, "ranking", names, fit(groups, names))
             report(model, groups, names)

@@ -37,16 +37,18 @@ def passages_for_prompt(
 ) -> PromptPassages:
     """With no `session`, nothing can be known to be in the context."""
 
-    def work(view: View) -> tuple[str, list[str], bool]:
+    def work(view: View) -> tuple[PromptPassages, bool]:
         searcher = Searcher(view)
-        return *choose(searcher, prompt, session, previous), searcher.wants_indexing
+        text, paths = choose(searcher, prompt, session, previous)
+        return PromptPassages(text, paths, searcher.notices()), searcher.wants_indexing
 
     try:
-        text, paths, wants_indexing = library.call(work, patience=_PATIENCE_SECONDS)
+        (text, paths, messages), wants_indexing = library.call(work, patience=_PATIENCE_SECONDS)
     except BusyError:
         library.start_indexing()
         return PromptPassages("", [], ["the pages are still being indexed, so this prompt got no passages"])
-    messages = [library.cache_fault] if library.cache_fault else []
+    if library.cache_fault:
+        messages.append(library.cache_fault)
     if wants_indexing:
         if fault := library.indexing.fault:
             messages.append(f"{fault}; keywords serve meanwhile")
