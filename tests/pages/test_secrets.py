@@ -69,6 +69,7 @@ password:\\n  «{a16}»
 Server=db;Password={«{a20}»};
 tls.key: «{a200}»
 «acme-{a48}»
+requirepass «Winter2026»
 Passord: «Vinter2026»
 aws_secret_access_key = «{a19}/{a20}»
 clientSecret: "«{a10}~{a10}.{a10}»"

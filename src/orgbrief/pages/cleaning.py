@@ -1,7 +1,7 @@
 """Makes text fit to serve: no secret, and nothing that could pass for a command or a label."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from orgbrief.pages.hidden import visible_text
 from orgbrief.pages.page import Block, Card, Field, Finding
@@ -30,9 +30,12 @@ def cleaned_values(values: dict[str, list[str]]) -> dict[str, list[str]]:
     return served
 
 
-def cleaned_fields(fields: list[Field]) -> list[Field]:
-    """Entities, escapes or emphasis can hide a secret or a tag until the markup is read."""
-    if _are_clean(text for field in fields for text in _texts(field)):
+def cleaned_fields(fields: list[Field], clean_source: str = "") -> list[Field]:
+    """Entities, escapes or emphasis can hide a secret or a tag until the markup is read.
+
+    What stands unchanged in `clean_source`, the cleaned text that they were read from, needs no second look.
+    """
+    if _are_clean(_new_texts(fields, clean_source)):
         return fields
     return [*map(_cleaned_field, fields)]
 
@@ -78,13 +81,14 @@ def _are_clean(texts: Iterable[str]) -> bool:
     return cleaned(together) == together
 
 
-def _texts(field: Field) -> list[str]:
-    texts = [field.heading, *field.links]
-    for block in field.blocks:
-        texts.append(block.text)
-        if block.addresses:
-            texts += [*block.addresses, *block.addresses.values()]
-    return texts
+def _new_texts(fields: list[Field], source: str) -> Iterator[str]:
+    source_lines = {line.strip() for line in source.split("\n")}
+    for field in fields:
+        yield field.heading
+        yield from field.links
+        for block in field.blocks:
+            yield from (line for line in block.text.split("\n") if line.strip() not in source_lines)
+            yield from (address for address in block.addresses if address not in field.links)
 
 
 def _cleaned_field(field: Field) -> Field:

@@ -6,8 +6,10 @@ from orgbrief.pages.earlier_mask import masked_as_in_0_1_0
 from orgbrief.pages.page import EarlierText
 from orgbrief.runtime.digest import content_hash, digest
 
-# Long words and numbers, or three characters of a script without spaces.
-_TELLING_WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]{5,}|\d[\d,.]+\d|[\u3040-\ud7af]{3}")
+_WORD_OR_NUMBER = re.compile(r"\d[\d,.]+\d|[^\W_]{3,}")
+_SHORTEST_TELLING_WORD = 5
+_FIRST_LETTER_WITHOUT_SPACES = "\u2e80"
+_FEW_WORDS = 200
 
 
 def earlier_text(raw: str, served: str) -> EarlierText | None:
@@ -16,16 +18,11 @@ def earlier_text(raw: str, served: str) -> EarlierText | None:
     if then == served:
         return None
     served_lines = set(served.split("\n"))
-    changed = "\n".join(line for line in then.split("\n") if line not in served_lines)
-    kept = served.casefold()
-    removed = _telling_words(changed)
+    changed = _telling_words("\n".join(line for line in then.split("\n") if line not in served_lines))
     # Looking for a few words is quicker than splitting the page, and for many it is not.
-    removed = (
-        {word for word in removed if word not in kept}
-        if len(removed) < 200
-        else removed - _telling_words(kept)
-    )
-    return EarlierText(content_hash(then), frozenset(digest(word.encode()) for word in removed))
+    kept = served.casefold() if len(changed) < _FEW_WORDS else _telling_words(served)
+    removed = frozenset(digest(word.encode()) for word in changed if word not in kept)
+    return EarlierText(content_hash(then), removed)
 
 
 def quotes_removed_text(line: str, earlier: EarlierText) -> bool:
@@ -34,11 +31,11 @@ def quotes_removed_text(line: str, earlier: EarlierText) -> bool:
 
 
 def _telling_words(text: str) -> set[str]:
-    folded = text.casefold()
-    # Where no spaces mark the words, the three characters may start anywhere.
-    texts = (
-        [folded]
-        if folded.isascii()
-        else [re.sub(rf"(?<![\u3040-\ud7af])[\u3040-\ud7af]{{{n}}}", "", folded) for n in range(3)]
-    )
-    return {word for each in texts for word in _TELLING_WORD.findall(each)}
+    """Numbers and long words; in a script without spaces, any three characters in a row."""
+    words = set()
+    for word in _WORD_OR_NUMBER.findall(text.casefold()):
+        if max(word) >= _FIRST_LETTER_WITHOUT_SPACES:
+            words.update(word[start : start + 3] for start in range(len(word) - 2))
+        elif len(word) >= _SHORTEST_TELLING_WORD or word[0].isdigit():
+            words.add(word)
+    return words

@@ -1,4 +1,4 @@
-"""The mask of 0.1.0, by whose output its stored notes are keyed. It must never change."""
+"""The mask of 0.1.0, by whose output its stored notes are keyed. What it masks must never change."""
 
 import re
 
@@ -54,7 +54,28 @@ _LABELLED = (
 )
 
 
+# Each token above has 15 such characters in a row, and the other patterns need one of these words.
+_AS_ONE_LETTER = re.sub(rb"[\w\\./-]", b"t", re.sub(rb"[^\w\\./-]", b" ", bytes(range(256))))
+_LONG_RUN = re.compile(b"t" * 15 + b"t*")
+_OTHER_CUES = ("PRIVATE KEY", "_access_key", "_ACCESS_KEY", "AccessKey", "AccountKey=")
+
+
 def masked_as_in_0_1_0(text: str) -> str:
+    return _masked(text) if _may_mask(text) else text
+
+
+def _may_mask(text: str) -> bool:
+    """Trying the patterns on the long words alone spares most pages their cost."""
+    kinds = text.encode("ascii", "replace").translate(_AS_ONE_LETTER)
+    long_words = " ".join(text[run.start() : run.end()] for run in _LONG_RUN.finditer(kinds))
+    return (
+        any(pattern.search(long_words) for pattern in _PATTERNS)
+        or any(cue in text for cue in _OTHER_CUES)
+        or bool(_LABELLED[0].search(text))
+    )
+
+
+def _masked(text: str) -> str:
     for pattern in _PATTERNS:
         text = pattern.sub(lambda found: _MASK + "\n" * found[0].count("\n"), text)
     for pattern in _LABELLED:

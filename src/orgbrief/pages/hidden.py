@@ -40,7 +40,7 @@ _OPENER = re.compile(
     + rf"|(?P<definition>{_LINK_DEFINITION})|(?P<element><(?P<name>[A-Za-z][\w-]*+){_ATTRIBUTES}>)"
 )
 # Trying the many openers only where one may start is several times faster than searching for them.
-_MAY_OPEN = re.compile(r"[<{\[]|%%|:::")
+_MAY_OPEN = re.compile(r"<(?!/)|\{(?!% (?!\s*(?:comment|#|if\s)))|\[(?=[^\[\]\n]{1,999}\]:)|%%|:::")
 _TAG = re.compile(rf"<(/?)([A-Za-z][\w-]*+){_ATTRIBUTES}>")
 _ATTRIBUTE = re.compile(r"""([\w:-]+)(?:\s*=\s*("[^"]*"|'[^']*'|\{\{.*?\}\}|[^\s>]+))?""")
 _HIDING_STYLE = re.compile(r"""display\s*:\s*["']?none|visibility\s*:\s*["']?hidden""")

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from orgbrief.pages.secrets.phrases import positions, secrets_in_phrases
 from orgbrief.pages.secrets.shapes import Span
 from orgbrief.pages.secrets.values import is_password, is_token, looks_random
 
-_PASSWORD = r"pass(?:word|wd|phrase|code|ord|wort)|(?<![a-z])(?:pass|pwd)|_pw|kennwort|パスワード|密码"
+_PASSWORD = (
+    r"pass(?:word|wd|phrase|code|ord|wort)|(?:(?<![a-z])|(?<=require))(?:pass|pwd)|_pw"
+    r"|kennwort|パスワード|密码"
+)
 _TOKEN = (
-    r"secret|credentials?|salt|session.?id|recovery code|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth"
-    r"|(?<=[?&;-])(?:sig|signature|code)"
+    r"secret|credentials?|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth|salt|session.?id"
+    r"|(?<=recovery )code|(?<=[?&;-])(?:sig|signature|code)"
 )
 _SEPARATOR = (
     r"""(?!: *\n)["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|\n[ \t]*value:|>)"""
@@ -26,22 +30,10 @@ _LABELLED = re.compile(
     rf"(?P<separator>{_SEPARATOR})(?={_VALUE})",
     re.IGNORECASE,
 )
+# Each label starts with one of these.
 _LABEL_STARTS = (
-    *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码"),
-    *(
-        "secret",
-        "credential",
-        "token",
-        "key",
-        "_pat",
-        "auth",
-        "sig=",
-        "signature=",
-        "code=",
-        "salt",
-        "session",
-        "recovery",
-    ),
+    *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码", "secret", "credential", "token", "key"),
+    *("_pat", "auth", "sig", "code", "salt", "session"),
 )
 # Most keys and some tokens are no secret, so the word before them decides.
 _BEFORE_A_SECRET_KEY = re.compile(
@@ -55,53 +47,22 @@ _BEFORE_A_TOKEN = re.compile(r"(?:\A|[^a-z]|auth|api|access)\Z", re.IGNORECASE)
 _REST_OF_A_VALUE = re.compile(r"""[^\s"'`<)&;]+""")
 _LONGEST_LABEL = 60
 
-_WORD = r"""["']?([^\s"'`]+)"""
-_TOKEN_TEXT = r"([\w.~+/=%\\-]{12,})"
-_OPTIONS = r"[^\n]{0,300}?(?<= )"
-# Each phrase by its first word, with what follows that word and the test of its value.
-_PHRASES = {
-    "bearer ": (rf" *{_TOKEN_TEXT}", is_token),
-    "authorization": (rf"""["']?[ \t]*[:=,][ \t]*["']?(?:[\w-]+ +(?:token=)?)?{_TOKEN_TEXT}""", is_token),
-    "cookie:": (rf" *(?:[\w.-]+=[^\s;]{{0,11}}; *)*[\w.-]+={_TOKEN_TEXT}", is_token),
-    "curl ": (rf"""{_OPTIONS}(?:-u|--user)[ =]?["']?[^\s:"']+:{_WORD}""", is_password),
-    "mysql": (rf"{_OPTIONS}-p{_WORD}", is_password),
-    "sshpass ": (rf"-p ?{_WORD}", is_password),
-    " login ": (rf"{_OPTIONS}-p {_WORD}", is_password),
-    "redis-cli ": (rf"{_OPTIONS}-a {_WORD}", is_password),
-    "convertto-securestring ": (r"""(?:-String )?["']([^"'\n]+)""", is_password),
-    "jdbc:oracle:": (r"\w+:\w+/([^\s@]+)@", is_password),
-    "requirepass ": (_WORD, is_password),
-    "identified ": (r"""(?i:(?:with \w+ )?by) ["']([^"'\n]+)""", is_password),
-}
-
 _TABLE = re.compile(r"^(\|.*\|)[ \t]*\n\|[ :|-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _PASSWORD_COLUMN = re.compile(rf"[\w *]*(?:{_PASSWORD}|api key|token|secret)[ *]*", re.IGNORECASE)
 
 
 def labelled_secrets(text: str) -> Iterator[Span]:
-    """Looking for plain words and matching only there is many times faster than searching for a pattern."""
     lowered = text.replace("İ", "I").lower()  # the one letter that would grow, and shift the offsets
     for word in _LABEL_STARTS:
         covered = 0
-        for position in _positions(word, lowered):
+        for position in positions(word, lowered):
             label = _LABELLED.match(text, position) if position >= covered else None
             if label and (span := _secret_after(label)):
                 yield span
                 covered = span[1]
-    for word, (pattern, is_secret) in _PHRASES.items():
-        for position in _positions(word, lowered):
-            if (found := re.compile(pattern).match(text, position + len(word))) and is_secret(found[1]):
-                yield found.span(1)
+    yield from secrets_in_phrases(text, lowered)
     if "\n|" in text:
         yield from _password_columns(text)
-
-
-def _positions(word: str, text: str) -> list[int]:
-    positions = []
-    position = -1
-    while (position := text.find(word, position + 1)) >= 0:
-        positions.append(position)
-    return positions
 
 
 def _secret_after(label: re.Match[str]) -> Span | None:
@@ -137,7 +98,7 @@ def _value(label: re.Match[str]) -> str:
 
 def _names_a_secret(label: re.Match[str], before: str) -> bool:
     name, separator = label[0].lower(), label["separator"]
-    if label["password"] in ("pass", "Pass") and not before.endswith(("_", "-", ".", '"')):
+    if label["password"] in ("pass", "Pass") and not before.endswith(("_", "-", ".", '"', "require")):
         return "=" in separator or (":" in separator and not before.strip())  # otherwise it is the verb
     if _BEFORE_A_PLAIN_VALUE.search(before):
         return False
