@@ -128,15 +128,15 @@ def test_questions(write, cli, project, user_settings):
 
 
 def test_bad_input_never_passes(cli, project):
+    assert "no org/ yet" in cli("check").err
     (project / "empty").mkdir()
     (project / "q.jsonl").write_text("{")
     for arguments, code, cause in [
-        ((), 1, "no org/ yet"),
         (("--org", "empty"), 1, "holds no page"),
         (("--org", "missing"), 1, "does not exist"),
         (("--least", 3), 2, "needs --questions"),
-        (("--questions", "none.jsonl"), 1, "none.jsonl"),
-        (("--questions", "q.jsonl"), 1, "q.jsonl, line 1"),
+        (("--org", "empty", "--questions", "none.jsonl"), 1, "none.jsonl"),
+        (("--org", "empty", "--questions", "q.jsonl"), 1, "q.jsonl, line 1"),
     ]:
         result = cli("check", *arguments)
         assert result.code == code and cause in result.err

@@ -269,3 +269,10 @@ def test_review_date_follows_from_the_last_review():
     )
     [finding] = parse("---\nlast_reviewed_on: 2026-08-31\nreview_in: soon\n---").findings
     assert finding.message.startswith("review_in: soon is not a period")
+
+
+@pytest.mark.parametrize(
+    "start", ['{"title": "\\ud800"}', "```\n&#" + "9" * 5000 + ";\n```"], ids=["json", "entity"]
+)
+def test_character_that_does_not_exist_costs_no_page(start):
+    assert parse(f"{start}\n\nText").fields[-1].blocks[-1].text == "Text"

@@ -10,6 +10,8 @@ from orgbrief.commands.common import at_least, opened, print_json
 from orgbrief.doctor.findings import place_of
 from orgbrief.doctor.handbook import ERROR, WARNING, Remark, Review, review
 from orgbrief.errors import OrgbriefError
+from orgbrief.library.conversion_job import convert_documents
+from orgbrief.library.library import Library
 from orgbrief.quoting import inert
 
 if TYPE_CHECKING:
@@ -31,8 +33,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.least is not None and not options.questions:
         options.parser.error("--least needs --questions")
-    answers = _ask(options) if options.questions else None
     with opened(options) as library:
+        convert_documents(library, lambda *_: None)  # or a CI job would pass without having seen them
+        answers = _ask(library, options.questions, options.least) if options.questions else None
         result = library.call(review)
         if not result.pages and not result.remarks:
             raise OrgbriefError(f"{library.root} holds no page to check; name the handbook with --org DIR")
@@ -61,18 +64,15 @@ def run(options: Namespace) -> int:
     return int(has_failed)
 
 
-def _ask(options: Namespace) -> Answers:
+def _ask(library: Library, file: str, least: int | None) -> Answers:
     # Without questions, `check` loads neither search nor the model.
     from orgbrief.bakeoff.questions import read_questions
     from orgbrief.doctor.answers import ask
 
-    questions = read_questions(options.questions).questions
-    if (options.least or 0) > len(questions):
-        raise OrgbriefError(
-            f"--least is {options.least:,}, but {options.questions} has {counted(len(questions), 'question')}"
-        )
-    with opened(options) as library:
-        return library.call(lambda view: ask(view, questions))
+    questions = read_questions(file).questions
+    if least and least > len(questions):
+        raise OrgbriefError(f"--least is {least:,}, but {file} has {counted(len(questions), 'question')}")
+    return library.call(lambda view: ask(view, questions))
 
 
 def _as_data(result: Review, answers: Answers | None, least: int | None) -> dict[str, Any]:

@@ -39,7 +39,9 @@ def search(view: View) -> Iterator[Check]:
         remedy = "Delete the cache and try again. If it still fails, report it with this output."
         yield Check(FAULT, "search", f"a trial search failed: {describe(error)}", remedy)
         return
-    summary = f"{counted(state.passages, 'passage')}; language: {state.language}"
+    summary = (
+        f"{counted(state.passages, 'passage')}; language: {', '.join(state.languages) or state.language}"
+    )
     if is_answered is None:
         yield Check(OK, "search", summary)
     elif is_answered:
@@ -76,11 +78,14 @@ def _finds_a_pages_own_words(view: View, searcher: engine.Searcher) -> bool | No
 
 def _model(state: engine.State, indexing_fault: str) -> Check:
     remedy = f"Run `{own_command()} index`."
-    if state.model == engine.MISSING:
-        return Check(NOTE, "model", f"{indexing_fault or 'not downloaded yet'}; keywords serve", remedy)
+    if state.model in (engine.MISSING, engine.UNAVAILABLE):
+        can_be_had = state.model == engine.MISSING
+        return Check(NOTE, "model", f"{state.reason}; keywords serve", remedy if can_be_had else "")
     if state.pages_to_embed:
         cause = f" ({indexing_fault})" if indexing_fault else ""
         return Check(
             NOTE, "model", f"{counted(state.pages_to_embed, 'page')} not embedded yet{cause}", remedy
         )
+    if state.model == engine.READY:
+        return Check(OK, "model", f"ready: {', '.join(state.models)}")
     return Check(OK, "model", state.model)

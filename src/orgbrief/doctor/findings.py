@@ -44,6 +44,8 @@ KINDS = {
     ),
     "pattern": Kind("Check its spelling, unless it is for files to come.", is_error=False),
     "signed-link": Kind("Link to the address that it leads to.", is_error=False),
+    "pending": Kind("Run `index`, which converts it now.", is_error=False),
+    "scanned": Kind("Run OCR on the file.", is_error=False),
     "stale": Kind("Review the page, and move its date.", is_error=False),
     "successor": Kind("Link to what replaces it, as in `superseded_by:`.", is_error=False),
     "numbers": Kind("Make them agree, or keep the fact in one page and link to it.", is_error=False),

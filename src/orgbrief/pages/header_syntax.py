@@ -62,6 +62,7 @@ def leading_json_pairs(text: str) -> tuple[Pairs, int]:
     """The object that `text` starts with, and where it ends."""
     try:
         value, end = json.JSONDecoder(parse_float=str).raw_decode(text[: limits.HEADER_CHARACTERS])
+        json.dumps(value, ensure_ascii=False).encode()  # fails on half a character, such as "\ud800"
         return list(_nested_pairs("", value)), end
     except (ValueError, RecursionError) as error:
         raise UnreadableHeaderError(str(error)) from None

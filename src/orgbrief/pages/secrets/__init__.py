@@ -8,6 +8,7 @@ from orgbrief.pages.secrets.shapes import shaped_secrets
 
 MASK = "[secret masked]"
 _SHORTEST_TEXT = 9
+_ENTITY = re.compile(r"&#\w{1,8};")
 _LINE_WITH_ENTITY = re.compile(r"^.*&#.*", re.MULTILINE)
 
 
@@ -22,7 +23,7 @@ def mask_secrets(text: str) -> str:
 
 def _spelled_out_if_secret(line: re.Match[str]) -> str:
     """A character that is written as an entity would hide the shape of the secret around it."""
-    spelled_out = html.unescape(line[0]).replace("\n", " ")
+    spelled_out = _ENTITY.sub(lambda entity: html.unescape(entity[0]), line[0]).replace("\n", " ")
     return line[0] if _masked(spelled_out) == spelled_out else spelled_out
 
 
