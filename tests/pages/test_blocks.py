@@ -32,6 +32,8 @@ def prose(markdown):
         ("Avoid:\n\n- salt\n  - kelp", "Avoid: > - salt > - kelp"),
         ("Avoid all of this.\n\n3. salt\n4. kelp", "Avoid all of this. > 4. kelp"),
         ("Avoid:\n\n- salt\n\n  Also kelp.", "Avoid: > - salt > Also kelp."),
+        ("- Eat:\n- bread\n- Avoid:\n- salt\n- kelp", "- Avoid: > - kelp"),
+        ("- Avoid:\n  - salt\n- Eat kelp", "- Eat kelp"),
         ("Avoid:\n\n• salt\n\n• kelp", "Avoid: > • kelp"),
         ("Avoid:\n\n> kelp", "Avoid: > kelp"),
         ("Avoid:\n\n```\nsalt\n```\n\n```\nkelp\n```", "Avoid: > kelp"),

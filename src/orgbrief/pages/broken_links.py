@@ -90,7 +90,8 @@ def _anchors_of(page: Page) -> set[str] | None:
         name = _loose(field.heading)
         anchors.add(f"{name} again" if name in anchors else name)
     written = (anchor for field in page.fields for anchor in field.anchors)
-    return anchors | {*map(_loose, written), _loose(page.card.title)}
+    from_layout = (key.partition(".")[0] for key in page.header)  # `questions:` may become a section
+    return anchors | {*map(_loose, [*written, *from_layout, page.card.title])}
 
 
 def _site_names(page: Page) -> Iterator[str]:

@@ -29,6 +29,7 @@ class Container:
     is_list = False
     next_number: int | None = None
     last_item = NONE
+    leading_item = NONE
     marker = ""
     """Of an item: its bullet or number, until its first paragraph has taken that."""
     is_empty_group = False
@@ -45,7 +46,7 @@ class Container:
     def start_afresh(self, governor: int) -> None:
         self.governor = governor
         self.pseudo_heading = self.above_pseudo_headings = NONE
-        self.paragraph = self.announcer = self.named_row = self.last_item = NONE
+        self.paragraph = self.announcer = self.named_row = self.last_item = self.leading_item = NONE
         self.after_list = False
 
     def __enter__(self) -> "Container":

@@ -48,3 +48,8 @@ def is_typed_item(text: str) -> bool:
 def opens_warning(text: str) -> bool:
     """Whether a quotation's first paragraph names what the whole quotation is, as "Warning: ..." does."""
     return bool(_WARNING.match(text))
+
+
+def leads_items(item: str) -> bool:
+    """Whether an item is unfinished without a list after it."""
+    return announces(item) or ("the following" in item[-40:] and not item.endswith(_STOPS))

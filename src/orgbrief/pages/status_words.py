@@ -49,9 +49,16 @@ _PARTLY = re.compile(
 _ONLY_A_PART = re.compile(
     r"\([^()]{0,60}\bonly\b|\b(?:rest|remainder) (?:still )?(?:stands|holds)", re.IGNORECASE
 )
-_SUCCESSOR = re.compile(rf"(?:\b{_BY}|\b(?:see|use)\b|→|->)[:\s|]*+(.*)", re.IGNORECASE | re.DOTALL)
-_STRUCK = re.compile(r"~~[^~]*+~~")
+_SUCCESSOR = re.compile(rf"(?:\b{_BY}|\b(?:see(?! also)|use)\b|→|->)[:\s|-]*+(.*)", re.IGNORECASE | re.DOTALL)
+_ITSELF = re.compile(r"(?:^|[.;] )(?:this|it) (?:has been|is|was) (?:now )?$", re.IGNORECASE)
+_NAMES_ANOTHER = re.compile(
+    r"\b(?:super[sc]edes|replaces|amends|extends|builds on|relate[sd] to)\b", re.IGNORECASE
+)
+_REPLACED_BY = re.compile(r"\s+by\b", re.IGNORECASE)
+# What is struck or not ticked says nothing, and neither does the tick itself.
+_DOES_NOT_HOLD = re.compile(r"~~[^~]*+~~|(?:\[ \]|☐)[^\[☐☑☒]*+|\[[xX]\]")
 _NOBODY = re.compile(r"\W*(?:none|n/?a|nothing|null|tb[dc]|false|x+|adr\W?[nx]+)?\W*", re.IGNORECASE)
+_UNDERSCORE = re.compile(r"_(?!\S*\.\w)")  # one in a file's name stays
 _LONGEST = 400
 
 
@@ -63,7 +70,7 @@ class Statement(NamedTuple):
 
 
 def read_statement(text: str) -> Statement | None:
-    text = " ".join(_STRUCK.sub("", text[:_LONGEST]).replace("_", " ").split())
+    text = " ".join(_UNDERSCORE.sub(" ", _DOES_NOT_HOLD.sub("", text[:_LONGEST])).split())
     words = [word for word in _WORD.finditer(text) if _MAY_FOLLOW.match(text, word.end())]
     if len({word.lastgroup for word in words}) > 2 and len(re.findall(r"[|/,]|\bor\b", text)) > 1:
         return None  # a template's choices
@@ -82,21 +89,25 @@ def names_nobody(text: str) -> bool:
 
 def _statement_at(word: re.Match[str], text: str, is_first: bool) -> Statement | None:
     status, before, after = word.lastgroup or "", text[: word.start()], text[word.end() :]
-    if _NOT_SO.search(before):
-        return None
-    starts_clause = bool(_CLAUSE_START.search(before))
+    is_about_itself = bool(_ITSELF.search(before))
     named = _SUCCESSOR.search(after)
     successor = named[1] if named else ""
+    is_about_another = (_NAMES_ANOTHER.search(before) and not _REPLACED_BY.match(after)) or (
+        not is_first and re.match(r":\s*[^\W\d]", after)  # "Accepted. Rejected: Kafka"
+    )
+    if not is_about_itself and (is_about_another or _NOT_SO.search(before)):
+        return None
+    starts_clause = is_about_itself or bool(_CLAUSE_START.search(before))
     if status not in (SUPERSEDED, AMENDED, "deprecated", "obsolete"):
         is_replaced = status in ("rejected", "withdrawn") and re.search(r"favou?r of|\bsee\b", after)
         return Statement(status, successor=successor if is_replaced else "") if starts_clause else None
-    if named and names_nobody(successor):
+    if named and (names_nobody(successor) or successor.lower().startswith("this ")):
         return None
     if status in ("deprecated", "obsolete") and re.match(r"\s*by (?:the )?[a-z]", after):
         successor = ""  # "by the platform team"
     is_partial = bool(_PARTLY.search(before) or _PARTLY.search(after[:40]) or _ONLY_A_PART.search(after))
     if not starts_clause and not is_partial:
-        if is_first:
+        if status != SUPERSEDED or not _REPLACED_BY.match(after) or _NAMES_ANOTHER.search(before):
             return None
         is_partial = True  # "Accepted; item 10 is superseded by ADR-13"
     return Statement(status, is_partial and status != AMENDED, successor)

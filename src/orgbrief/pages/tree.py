@@ -15,35 +15,33 @@ import re
 from collections.abc import Sequence
 
 from orgbrief.pages.container import NONE, Container
-from orgbrief.pages.lead_ins import announces, is_pseudo_heading, is_typed_item, may_introduce, opens_warning
-from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block, Field
+from orgbrief.pages.field_writer import DEEPEST, FieldWriter
+from orgbrief.pages.lead_ins import (
+    announces,
+    is_pseudo_heading,
+    is_typed_item,
+    leads_items,
+    may_introduce,
+    opens_warning,
+)
+from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block
 from orgbrief.pages.repeats import Allowance
 
-__all__ = ["Container", "TreeBuilder"]
-
-DEEPEST = 24
-"""A block has at most this many governors. What is nested deeper stands beside its parent."""
+__all__ = ["DEEPEST", "Container", "TreeBuilder"]
 
 _MOST_OPEN = 4 * DEEPEST
 _LONGEST_HEADING = 300
-_WEB_ADDRESS = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 
-class TreeBuilder:
+class TreeBuilder(FieldWriter):
     def __init__(self, first_line: int = 1) -> None:
-        self._fields: list[Field] = []
+        super().__init__(first_line)
         self._open = [Container(0, NONE, self.close)]
         self._labelled: list[Container] = []
         self._announcers: list[tuple[int, Block]] = []
         """Lines that end in a colon right before subheadings, each with its own field's level."""
-        self._addresses: dict[str, str] = {}
-        self._new_links: dict[str, int] = {}
-        self._new_anchors: list[str] = []
         self._repeats = Allowance()
-        self._repeated = 0
-        """How many of the field's first blocks are repeated from an earlier field."""
-        self._start_field("", 0, first_line)
 
     def heading(self, text: str, level: int, line: int) -> None:
         """Starts a field. What governs the heading is repeated in it, to govern its blocks."""
@@ -55,8 +53,7 @@ class TreeBuilder:
                 self._blocks.pop()
         self._end_field()
         self._start_field(" ".join(text.split())[:_LONGEST_HEADING], level, line)
-        self._take_links()
-        self._addresses = {}
+        self._settle_links()
         governor = NONE
         for _, block in self._announcers:
             if self._repeats.covers(ending := _ending(block.text)):
@@ -77,9 +74,7 @@ class TreeBuilder:
         follows_colon = inner.announcer == inner.paragraph == len(self._blocks) - 1 != NONE
         inner.after_list = inner.has_groups = False
         if inner.marker:
-            inner.governor = place = self._add(line, inner.marker + text, ITEM, inner.governor)
-            inner.marker = ""
-            self._open[-2].last_item = place
+            place = self._item(inner, text, line)
         elif is_bold and is_pseudo_heading(text):
             if follows_colon:
                 inner.above_pseudo_headings = inner.announcer
@@ -120,24 +115,13 @@ class TreeBuilder:
 
     def skip(self) -> None:
         """In place of a block that is left out: its links count, and their addresses go to no other block."""
-        self._addresses = {}
-        self._take_links()
+        self._settle_links()
         for container in self._open[-3:]:  # an item, its list, and what holds that
             container.announcer = NONE  # "Contents:" has had what it announced
 
     def divide(self) -> None:
         """A horizontal rule: nothing before it introduces what comes after."""
         self._open[-1].start_afresh(self._open[-1].governor)
-
-    def link(self, target: str, line: int, words: str = "") -> None:
-        """A link in the block or heading that is added next. A wiki link's target starts with WIKI_LINK."""
-        self._new_links.setdefault(target, line)
-        if _WEB_ADDRESS.match(target) and target.partition(":")[2].strip("/") not in words:
-            self._addresses.setdefault(target, " ".join(words.split()))
-
-    def anchor(self, name: str) -> None:
-        """A name by which a link can point at the block or heading that is added next."""
-        self._new_anchors.append(name)
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
@@ -202,12 +186,17 @@ class TreeBuilder:
             self._open[-1].after_list = True
             self._open[-1].last_step = container.last_item if is_step else NONE
 
-    def finish(self) -> list[Field]:
-        self._take_links()
-        self._end_field()
-        opening = self._fields[0]
-        leads_to_pages = any(not _WEB_ADDRESS.match(link) and link[:1] != "#" for link in opening.links)
-        return self._fields if opening.blocks or leads_to_pages else self._fields[1:]
+    def _item(self, item: Container, text: str, line: int) -> int:
+        """An item such as "Never:" that has nothing under it speaks for the items after it."""
+        items = self._open[-2]
+        if leads_items(text):
+            items.leading_item = NONE
+        elif items.last_item == len(self._blocks) - 1 != NONE and leads_items(self._blocks[-1].text):
+            items.leading_item = items.last_item
+        parent = max(items.leading_item, item.governor)
+        item.governor = items.last_item = self._add(line, item.marker + text, ITEM, parent)
+        item.marker = ""
+        return item.governor
 
     def _governor_in(self, container: Container) -> int:
         return max(container.pseudo_heading, container.governor)
@@ -228,42 +217,6 @@ class TreeBuilder:
     def _push(self, governor: int) -> Container:
         self._open.append(Container(len(self._open), governor, self.close))
         return self._open[-1]
-
-    def _add(self, line: int, text: str, kind: str, parent: int) -> int:
-        if parent != NONE and self._depths[parent] >= DEEPEST:
-            parent = self._blocks[parent].parent
-        self._depths.append(0 if parent == NONE else self._depths[parent] + 1)
-        self._blocks.append(Block(line, text, kind, parent, self._addresses))
-        self._addresses = {}
-        self._take_links()
-        return len(self._blocks) - 1
-
-    def _take_links(self) -> None:
-        if self._new_links:
-            for target, line in self._new_links.items():
-                self._links.setdefault(target, line)
-            self._new_links = {}
-        if self._new_anchors:
-            self._anchors += self._new_anchors
-            self._new_anchors = []
-
-    def _start_field(self, heading: str, level: int, line: int) -> None:
-        self._blocks: list[Block] = []
-        self._depths: list[int] = []
-        self._links: dict[str, int] = {}
-        self._anchors: list[str] = []
-        self._fields.append(Field(heading, level, line, self._blocks, self._links, self._anchors))
-
-    def _end_field(self) -> None:
-        parents = {block.parent for block in self._blocks}
-        for place, block in enumerate(self._blocks):
-            if place in parents:
-                if block.kind == LABEL and block.text[-1] not in ":：.?？!":
-                    self._blocks[place] = block._replace(text=f"{block.text}:")
-            elif block.kind in (LABEL, TABLE_HEADER):  # it governs nothing, so it is text like any other
-                self._blocks[place] = block._replace(kind=PARAGRAPH if block.kind == LABEL else ROW)
-        if len(self._blocks) <= self._repeated:
-            self._blocks.clear()
 
 
 def _ending(text: str) -> str:

@@ -10,6 +10,7 @@ _RULE_CHARACTERS = "|-: \xa0\u200b" + "".join(map(chr, range(32)))
 _STRUCK = "~~"
 _NO_POWER = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|TM)$|[^\w+−-]")
 _BADGE = re.compile(r"shields\.io|badge|travis-ci|circleci\.com|codecov\.io", re.IGNORECASE)
+_STATUS_BADGE = re.compile(r"/badge/status-([\w%]+)-", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"(?:alt(?: text)?|image|img|picture|photo|screen ?shot|untitled|badge|icon|.*\blogo)?[\d\s_.:x|-]*"
     r"|.*\.(?:png|jpe?g|gif|svg|webp)|(?:pasted image|screen ?shot) \d.*",
@@ -96,7 +97,9 @@ class Flow:
 
     def image(self, description: str, address: str, line: int) -> None:
         description = " ".join(description.split())
-        if not (self.in_heading or _SAYS_NOTHING.fullmatch(description[:200]) or _BADGE.search(address)):
+        if status := _STATUS_BADGE.search(address):
+            self.write("" if self.in_heading else f"Status: {status[1].replace('%20', ' ')}", line)
+        elif not (self.in_heading or _SAYS_NOTHING.fullmatch(description[:200]) or _BADGE.search(address)):
             self.write(f"[image: {description}]", line)
         elif not self.parts and not self.held:
             self.tree.skip()
