@@ -32,7 +32,7 @@ def quotes_removed_text(line: str, earlier: EarlierText) -> bool:
 
 def _telling_words(text: str) -> set[str]:
     """Numbers and long words; in a script without spaces, any three characters in a row."""
-    words = set()
+    words: set[str] = set()
     for word in _WORD_OR_NUMBER.findall(text.casefold()):
         if max(word) >= _FIRST_LETTER_WITHOUT_SPACES:
             words.update(word[start : start + 3] for start in range(len(word) - 2))
