@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from orgbrief.library import globs
 from orgbrief.pages.page import Finding
 from orgbrief.pages.spelling import folded
 
@@ -39,7 +40,7 @@ class Declaration(NamedTuple):
 
 class Declarations(NamedTuple):
     pages: list[Declaration]
-    """Of the visible pages that declare anything, by path."""
+    """Of the visible pages that declare anything, by path. A dead decision governs nothing."""
     faults: list[Finding]
 
     def required_in_brief(self) -> list[str]:
@@ -50,7 +51,7 @@ def declarations(view: View) -> Declarations:
     """What the pages' headers say, with what the `[[pages]]` tables of the settings add."""
     stated = dict(view.derived(_stated_in_headers))
     faults = []
-    for table in getattr(view.settings, "declarations", ()):
+    for table in view.settings.declarations:
         paths = _pages_named(table["path"], view.catalog)
         if not paths:
             faults.append(Finding(table["path"], _KIND, "[[pages]] names it, but no such page is served"))
@@ -60,7 +61,8 @@ def declarations(view: View) -> Declarations:
     for path, values in sorted(stated.items()):
         declaration, its_faults = read_declaration(path, values)
         faults += its_faults
-        if declaration.patterns or declaration.commands or declaration.required:
+        declares = declaration.patterns or declaration.commands or declaration.required
+        if declares and not view.catalog.card(path).is_dead:
             pages.append(declaration)
     return Declarations(pages, faults)
 
@@ -90,11 +92,7 @@ def _pages_named(name: str, catalog: Catalog) -> list[str]:
     if name in served:
         return [name]
     patterns, _ = _patterns({"paths": [name]})
-    if not patterns:
-        return []
-    from orgbrief.library.globs import matches
-
-    return [path for path in served if matches(patterns, path)]
+    return [path for path in served if globs.matches(patterns, path)]
 
 
 def _with_table(values: Values, table: Mapping[str, Any]) -> Values:
@@ -107,10 +105,6 @@ def _with_table(values: Values, table: Mapping[str, Any]) -> Values:
 def _patterns(values: Values) -> tuple[list[str], list[str]]:
     """The patterns, and a fault for each glob that cannot match."""
     written = [(key, value) for key in _GLOB_KEYS for value in values.get(key, ()) if value not in _NO]
-    if not written:
-        return [], []
-    from orgbrief.library import globs  # most handbooks declare none, and pathspec is slow to load
-
     patterns, faults = [], []
     for key, value in written:
         for glob in globs.split_globs(value):

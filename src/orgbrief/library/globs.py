@@ -1,11 +1,8 @@
 """Globs as people write them for Cursor, Copilot and Claude Code. They match as in `.gitignore`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-
-import bracex
-from pathspec import GitIgnoreSpec
 
 from orgbrief.pages.spelling import folded
 
@@ -33,6 +30,8 @@ def split_globs(value: str) -> list[str]:
 
 def patterns_of(glob: str) -> list[str]:
     """The lines of a `.gitignore` that mean the same. Raises GlobError."""
+    import bracex
+
     negation = "!" if glob.startswith("!") else ""
     plain = _WINDOWS_SEPARATOR.sub("/", folded(glob.removeprefix("!")))
     _check(plain)
@@ -54,7 +53,7 @@ def patterns_of(glob: str) -> list[str]:
 
 def matches(patterns: Iterable[str], path: str) -> bool:
     """`path` is relative, with forward slashes. Letter case does not count."""
-    return _compiled(tuple(patterns)).match_file(folded(path))
+    return _compiled(tuple(patterns))(folded(path))
 
 
 def literal_part(pattern: str) -> str:
@@ -81,5 +80,7 @@ def _check(glob: str) -> None:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(patterns)
+def _compiled(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # it is slow to load, and most handbooks declare no glob
+
+    return GitIgnoreSpec.from_lines(patterns).match_file

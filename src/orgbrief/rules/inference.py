@@ -1,0 +1,116 @@
+"""Infers a step's rules: first the pages that govern it, then the blocks in them that prescribe.
+
+The weights are in rules/fitted/, where benchmarks/fit_rules.py writes them.
+"""
+
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from orgbrief.rules.noted import noted_sections
+from orgbrief.rules.survey import Evidence, PageEvidence, Survey
+from orgbrief.rules.topics import Topic
+from orgbrief.search.engine import Searcher
+from orgbrief.search.passages.outline import Hit, Outlines
+from orgbrief.search.query.weights import Signals, weigh
+
+# What a note that names the file or command adds to the scores of its page, its section and the floor.
+_NOTED = 2.0
+_MOST_NOTED_PAGES = 12
+# Handbooks state some rules as plain facts, so text that only explains comes where it is this likely.
+_LEAST_CHANCE_OF_EXPLANATION = 0.04
+_LEAST_CHANCE = 0.0005
+
+Noted = Mapping[str, set[str]]
+
+
+class Weights(NamedTuple):
+    page: Signals
+    block: Signals
+    floor: Signals
+
+
+def inferred_hits(searcher: Searcher, outlines: Outlines, topic: Topic) -> list[Hit]:
+    """Each with its chance of being the rule at stake. None where the pages have nothing to say."""
+    noted = noted_sections(outlines.view, topic)
+    evidence = evidence_of(searcher, outlines, topic, [*noted][:_MOST_NOTED_PAGES])
+    weights = weights_of(evidence.model)
+    return ranked(evidence, weights, outlines, noted) if bears_on_step(evidence, weights, noted) else []
+
+
+def hits_within(searcher: Searcher, outlines: Outlines, topic: Topic, paths: Sequence[str]) -> list[Hit]:
+    """For pages that are known to apply: each block with its chance within its page."""
+    evidence = evidence_of(searcher, outlines, topic, paths, and_others=False)
+    weights = weights_of(evidence.model)
+    return [hit for page in evidence.pages for hit in _within(page, weights, outlines, {})]
+
+
+def evidence_of(
+    searcher: Searcher,
+    outlines: Outlines,
+    topic: Topic,
+    wanted: Sequence[str] = (),
+    *,
+    and_others: bool = True,
+) -> Evidence:
+    return searcher.with_index(
+        "Standards and rules",
+        lambda store, totals, vectors: Survey(outlines, topic, store, totals).evidence(
+            vectors, wanted, and_others=and_others
+        ),
+    )
+
+
+def bears_on_step(evidence: Evidence, weights: Weights, noted: Noted) -> bool:
+    return bool(evidence.pages) and weigh(evidence.floor, weights.floor) + (_NOTED if noted else 0) >= 0
+
+
+def ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Noted) -> list[Hit]:
+    scores = [
+        weigh(page.signals, weights.page) + (_NOTED if page.path in noted else 0) for page in evidence.pages
+    ]
+    chances = dict(zip((page.path for page in evidence.pages), _chances(scores), strict=True))
+    for path in [*chances]:
+        if outlines[path].card.is_dead:
+            # A step that follows a dead decision breaks the one that replaced it.
+            chance, successor = chances.pop(path), outlines.successor(path)
+            if successor in chances:
+                chances[successor] += chance
+    hits = []
+    for page in evidence.pages:
+        for block, hit in zip(page.blocks, _within(page, weights, outlines, noted), strict=True):
+            chance = hit.worth * chances.get(page.path, 0)
+            if chance >= (_LEAST_CHANCE_OF_EXPLANATION if block.only_explains else _LEAST_CHANCE):
+                hits.append(hit._replace(worth=chance))
+    return sorted(hits, key=lambda hit: -hit.worth)
+
+
+def _within(page: PageEvidence, weights: Weights, outlines: Outlines, noted: Noted) -> list[Hit]:
+    fields, headings = outlines[page.path].fields, noted.get(page.path, ())
+    scores = [
+        weigh(block.signals, weights.block) + (_NOTED if fields[block.hit.field].heading in headings else 0)
+        for block in page.blocks
+    ]
+    return [
+        block.hit._replace(worth=chance) for block, chance in zip(page.blocks, _chances(scores), strict=True)
+    ]
+
+
+def _chances(scores: Sequence[float]) -> list[float]:
+    best = max(scores, default=0)
+    odds = [math.exp(score - best) for score in scores]
+    total = sum(odds)
+    return [each / total for each in odds]
+
+
+def weights_file(model: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "fitted", f"{model}.json")
+
+
+@cache
+def weights_of(model: str) -> Weights:
+    with open(weights_file(model), encoding="utf-8") as file:
+        return Weights(**json.load(file))

@@ -1,0 +1,108 @@
+"""What a shell line does, as far as rules go."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orgbrief.rules.effects import Effects
+from orgbrief.rules.languages import language_of_file
+from orgbrief.rules.shell import commands_in
+from orgbrief.rules.step import SHELL, Step
+
+
+@pytest.fixture
+def effects(make_library, project):
+    library = make_library({"page.md": "Text."})
+    return lambda line: Effects(Step(SHELL, command=line, folder=str(project)), library)
+
+
+@pytest.mark.parametrize(
+    ("declared", "line", "is_match"),
+    [
+        ("git commit", "git commit -m x", True),
+        ("git commit", "git add . && GIT_AUTHOR_NAME=A /usr/bin/git -C app commit", True),
+        ("git commit", "bash -lc 'cd app; git commit'", True),
+        ("git commit", "make lint \\\n  && git commit", True),
+        ("git commit", "git log --grep commit", False),
+        ("git commit", "git commit-tree abc", False),
+        ("git commit", "echo 'done; git commit'", False),
+        ("git commit", "ls # git commit", False),
+        ("git commit", "cat > notes.txt <<EOF\ngit commit\nEOF", False),
+        ("git push --force", "git push origin main --force", True),
+        ("git push --force", "git push origin main", False),
+        ("terraform", "sudo -E terraform apply", True),
+        ("sudo", "sudo reboot", True),
+        ("npm run deploy*", "npm run deploy:staging", True),
+        ("pytest", "uv run pytest -q", True),
+    ],
+)
+def test_declared_command_is_told_from_a_mention_of_it(declared, line, is_match):
+    assert any(command.is_one_of([declared.split()]) for command in commands_in(line)) == is_match
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ls -la | head -5 2>/dev/null",
+        "cd api && rg -n 'docker build' .",
+        "git -C api status && git branch -a",
+        "for f in *.py; do wc -l $f; done",
+        "CI=1 npm run test:unit",
+        "bundle exec rspec spec/",
+        "python -m pytest -x",
+        "./gradlew :app:test",
+        "go build ./... && go test ./...",
+        "kubectl -n shop get pods",
+        "gh pr view 12",
+        "docker compose logs web",
+        "terraform --version",
+        "npm ci",
+    ],
+)
+def test_looking_around_and_testing_are_not_judged(effects, line):
+    assert effects(line).commands_to_judge() == []
+    assert effects(line).written == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "program"),
+    [
+        ("npm test && git commit -m 'add test'", "git"),
+        ("git checkout -b test", "git"),
+        ("npm install lint", "npm"),
+        ("go get example.com/left-pad", "go"),
+        ("python -m venv .venv", "venv"),
+        ("docker build -t api .", "docker"),
+    ],
+)
+def test_command_that_decides_something_is_judged(effects, line, program):
+    assert [command.program for command in effects(line).commands_to_judge()] == [program]
+
+
+def test_files_are_found_in_a_command(effects):
+    found = effects(
+        "cd api && cat <<'EOF' > Dockerfile\nFROM node\nEOF\necho 'A=1' >> ../.env\n"
+        "sed -i 's/a/b/' app.py; sed -n 1,9p main.go; pytest > out.log; cat /etc/hosts"
+    )
+    assert found.written == {"api/Dockerfile": "FROM node", ".env": "A=1", "api/app.py": "s/a/b/"}
+    assert found.read == ["api/main.go"]
+
+
+@given(st.text("ab '\"\\\n<>|&;$()#-=`2", max_size=40))
+def test_any_line_can_be_split(line):
+    assert all(command.words or command.outputs for command in commands_in(line))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "language"),
+    [
+        ("src/Fees.cs", "", "C#"),
+        ("db/one.sql", "", "SQL"),
+        ("api/Dockerfile.dev", "", "Docker"),
+        ("views/show.html.erb", "", "ERB"),
+        ("bin/tidy", "#!/usr/bin/env python3\n", "Python"),
+        ("notes.txt", "", ""),
+    ],
+)
+def test_language_of_a_file(path, text, language):
+    assert language_of_file(path, text) == language

@@ -1,0 +1,236 @@
+"""The rules that arrive at a step."""
+
+import json
+import subprocess
+
+import pytest
+from rules.handbook import DOCKERFILE, HISTORY, LOCKS, PAGES, PINNED, SUBJECT, declaring
+
+from orgbrief.context.session import Session
+from orgbrief.context.step import may_have_rules, rules_at_step
+from orgbrief.library.library import open_library
+from orgbrief.library.notes import Notes, write_notes
+from orgbrief.rules.prescribing import wording_of
+from orgbrief.rules.step import READ, SHELL, WRITE, Step
+
+REQUIRED = "applies_to: db/**\nrequired: true"
+
+
+@pytest.fixture
+def step(write, project, user_settings):
+    """step("a.py", "text") writes, step("a.py") reads, step(command="ls") runs. Returns the reply."""
+    user_settings("model = false")
+    write(PAGES)
+
+    def step(path="", text=None, *, command="", agent="", session="one", **options):
+        kind = SHELL if command else READ if text is None else WRITE
+        taken = Step(kind, files={path: text or ""} if path else {}, command=command, folder=str(project))
+        memory = Session(session, agent) if session else None
+        library = open_library(None, str(project))
+        try:
+            is_asked = may_have_rules(library, memory, taken, can_give=options.get("can_give", True))
+            reply = rules_at_step(library, memory, taken, **options)
+        finally:
+            library.close()
+        assert is_asked or not (reply.context or reply.hold), "the quick test must never hide a rule"
+        return reply
+
+    return step
+
+
+def test_write_brings_what_prescribes_and_says_to_redo(step):
+    reply = step("api/Dockerfile", DOCKERFILE)
+    assert PINNED in reply.context and "[containers.md:" in reply.context and "redo" in reply.context
+    assert HISTORY not in reply.context and SUBJECT not in reply.context
+    assert (reply.hold, reply.paths[0]) == ("", "containers.md")
+
+
+def test_command_brings_its_rule(step):
+    assert SUBJECT in step(command="git add . && git commit -m 'Tidy the message'").context
+
+
+def test_file_written_by_the_shell_counts_as_a_write(step):
+    assert PINNED in step(command=f"cat > Dockerfile <<EOF\n{DOCKERFILE}EOF").context
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "command"),
+    [
+        ("Dockerfile", None, ""),
+        ("", None, "cat Dockerfile && git log"),
+        ("tunes/reel.abc", "X:1\nK:G\nGABc d2 d2", ""),
+        ("org/docker.md", f"# Docker\n{DOCKERFILE}", ""),
+        ("../Dockerfile", DOCKERFILE, ""),
+    ],
+)
+def test_silent_where_there_is_nothing_to_judge(step, path, text, command):
+    assert step(path, text, command=command).context == ""
+    assert PINNED in step("Dockerfile", DOCKERFILE).context
+
+
+def test_nothing_comes_twice_to_one_agent(step):
+    assert PINNED in step("Dockerfile", DOCKERFILE).context
+    assert step("web/Dockerfile", DOCKERFILE).context == ""
+    assert PINNED in step("Dockerfile", DOCKERFILE, agent="second").context
+
+
+def test_tenth_edit_adds_nothing_whatever_it_holds(step):
+    for number in range(9):
+        step("notes", f"heron {number}")
+    assert step("notes", f"Dockerfile for Docker\n{DOCKERFILE}").context == ""
+    assert PINNED in step("other", f"Dockerfile for Docker\n{DOCKERFILE}").context
+
+
+def test_long_session_stays_within_its_allowance_and_says_when_it_is_spent(step, write):
+    tools = [f"tool{first}{second}" for first in "bcdfg" for second in "bcdfg"]
+    for tool in tools:
+        rules = (f"- Never run {tool} deploy on cluster {number} without a plan.\n" for number in range(80))
+        write({f"{tool}.md": f"# {tool}\n\n{''.join(rules)}"})
+    texts = [step(command=f"{tool} deploy cluster").context for tool in tools]
+    sizes = [len(text.encode()) for text in texts]
+    assert 3_000 < max(sizes) <= 4_000 and 20_000 < sum(sizes) <= 24_000
+    assert sum("Call org_rules" in text for text in texts) == 1 and texts[-1] == ""
+    write({"schema.md": declaring("applies_to: '*.sql'")})
+    assert LOCKS in step("one.sql", "").context
+
+
+def test_dead_decision_is_no_rule(step, write):
+    dead = "Always use the latest tag in a Dockerfile, and run Docker as the root user."
+    write({"old.md": declaring("status: superseded\napplies_to: Dockerfile\nrequired: true", dead)})
+    reply = step("Dockerfile", DOCKERFILE)
+    assert PINNED in reply.context and dead not in reply.context and not reply.hold
+
+
+def test_option_that_a_decision_weighed_is_no_rule(step, write):
+    weighed, decided = (
+        "Use a Dockerfile with the latest node tag.",
+        "Build each Docker image from our own base.",
+    )
+    write({"adr-7.md": f"# Docker\n\n## Considered options\n\n- {weighed}\n\n## Decision\n\n{decided}\n"})
+    context = step("Dockerfile", DOCKERFILE).context
+    assert decided in context and weighed not in context
+
+
+def test_withheld_page_neither_holds_nor_is_named(step, write):
+    write({"schema.md": declaring(REQUIRED)})
+    assert LOCKS in step("db/one.sql", "", session="earlier").hold
+    write({"schema.md": declaring(f"{REQUIRED}\nprivate: true")})
+    assert "schema" not in str(vars(step("db/one.sql", "")))
+
+
+def test_notes_lead_from_a_file_to_a_section_that_never_names_it(step, write, project):
+    root = write({"money.md": "# Money\n\n## Amounts\n\nAlways count in whole cents.\n"})
+    assert "whole cents" not in step("ledger/total.py", "print(1.5)", session="earlier").context
+    library = open_library(None, str(project))
+    page_hash = library.call(lambda view: view.catalog.hashes()["money.md"])
+    library.close()
+    sections = [{"heading": "Amounts", "files": ["ledger/**"]}]
+    write_notes(str(root), "money.md", Notes(version=1, hash=page_hash, sections=sections))
+    assert "whole cents" in step("ledger/total.py", "print(1.5)").context
+
+
+@pytest.mark.parametrize("header", ["globs: *.sql", "applyTo: '**/*.{sql,ddl}'", "paths:\n  - db/**"])
+def test_declared_page_comes_on_a_read_and_not_again(step, write, header):
+    write({"schema.md": declaring(header)})
+    assert step("api/one.py").context == ""
+    assert LOCKS in step("db/one.sql").context
+    assert LOCKS not in step("db/one.sql", "ALTER TABLE").context
+
+
+def test_required_page_holds_once(step, write):
+    write({"schema.md": declaring(f"{REQUIRED}\ncommands: [goose up]")})
+    assert LOCKS in step("db/one.sql", "ALTER TABLE").hold
+    retry = step("db/one.sql", "ALTER TABLE")
+    assert not retry.hold and LOCKS not in retry.context
+    assert not step(command="goose up").hold
+    assert LOCKS in step(command="goose -dir db up", agent="second").hold
+
+
+def test_required_page_never_holds_a_read_and_once_read_holds_nothing(step, write):
+    write({"schema.md": declaring(REQUIRED)})
+    assert LOCKS in step(command="cat db/one.sql").context
+    assert not step("db/one.sql", "ALTER TABLE").hold
+
+
+def test_event_that_drops_context_only_holds(step, write):
+    write({"schema.md": declaring("applies_to: Dockerfile")})
+    assert step("Dockerfile", DOCKERFILE, can_give=False).context == ""
+    after = step("Dockerfile", DOCKERFILE, can_hold=False).context
+    assert LOCKS in after and PINNED in after
+
+
+def test_step_is_not_held_where_the_hold_cannot_be_recorded(step, write, monkeypatch):
+    write({"schema.md": declaring(REQUIRED)})
+    without_session = step("db/one.sql", "", session="")
+    monkeypatch.setattr(Session, "claim", lambda *_: None)
+    for reply in (without_session, step("db/one.sql", "")):
+        assert not reply.hold and LOCKS in reply.context
+
+
+def test_settings_declare_for_a_page_that_the_team_does_not_own(step, write):
+    write({"orgbrief.toml": '[[pages]]\npath = "git.md"\napplies_to = ["*.patch"]\nrequired = true'})
+    assert SUBJECT in step("fix.patch", "").hold
+
+
+def test_long_required_page_gives_what_bears_on_the_step_and_says_that_there_is_more(step, write):
+    filler = "".join(f"Paragraph {number} is about the canteen and its hours.\n\n" for number in range(200))
+    write({"schema.md": declaring(REQUIRED, filler + LOCKS)})
+    reason = step("db/one.sql", "-- migration, with no lock timeout").hold
+    assert LOCKS in reason and "org_read" in reason and len(reason.encode()) <= 4_000
+
+
+def test_many_required_pages_hold_only_once(step, write):
+    write({f"rule-{number}.md": declaring(REQUIRED, f"Rule {number}. " * 60) for number in range(30)})
+    assert 0 < len(step("db/one.sql", "").hold.encode()) <= 4_000
+    retry = step("db/one.sql", "")
+    assert retry.context and not retry.hold
+
+
+def test_only_a_glob_that_names_their_folder_governs_the_handbooks_pages(step, write):
+    write({"schema.md": declaring("paths: '**/*.md'"), "how.md": declaring("paths: org/adr/**", SUBJECT)})
+    assert step("org/new.md", "Text").context == ""
+    assert SUBJECT in step("org/adr/new.md", "Text").context
+    assert LOCKS in step("README.md", "Text").context
+
+
+@pytest.mark.parametrize("text", ["FROM node\n" * 500_000, "\0\1\2" * 1_000, "\ud800 FROM", ""], ids=len)
+def test_odd_content_is_judged_by_its_name_and_a_broken_glob_holds_nothing(step, write, text):
+    write({"schema.md": declaring("applies_to: 'Docker{file'\nrequired: true")})
+    reply = step("Dockerfile", text)
+    assert PINNED in reply.context and not reply.hold
+
+
+def test_setting_turns_it_off(step, user_settings):
+    user_settings("model = false\nstep_rules = false")
+    assert step("Dockerfile", DOCKERFILE).context == ""
+
+
+def test_silent_step_loads_no_parser_and_the_trace_holds_no_content(step, write, command, project, cli):
+    write({"schema.md": declaring("applies_to: '*.sql'\ncommands: goose up")})
+
+    def run(tool, **arguments):
+        call = {"session_id": "one", "cwd": str(project), "tool_name": tool, "tool_input": arguments}
+        timed = [command[0], "-X", "importtime", *command[1:], "hook", "tool", "--host", "claude"]
+        done = subprocess.run(timed, input=json.dumps(call), capture_output=True, text=True)
+        return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    output, loaded = run("Bash", command="goose up --password zebra")
+    assert LOCKS in output and "sqlite3" in loaded
+    for output, loaded in (run("Bash", command="ls zebra"), run("Read", file_path="zebra.py")):
+        assert not output and loaded.isdisjoint({"re", "json", "typing", "sqlite3"})
+    trace = cli("trace", "--json").out
+    assert "schema.md" in trace and "zebra" not in trace
+
+
+@pytest.mark.parametrize(
+    ("language", "rule", "explanation"),
+    [
+        ("english", "Pin every action to a commit.", "Actions are small programs that run on a server."),
+        ("german", "Passwörter dürfen nie im Log stehen.", "Das Log liegt auf dem Server."),
+        ("norwegian", "Passord skal holdes ute av loggen.", "Loggen ligger på serveren."),
+        ("japanese", "パスワードをログに出力してはならない。", "ログはサーバーにあります。"),
+    ],
+)
+def test_rule_is_told_from_an_explanation(language, rule, explanation):
+    assert wording_of(rule, (language,)).prescribes
+    assert not wording_of(explanation, (language,)).prescribes
