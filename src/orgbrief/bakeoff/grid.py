@@ -4,7 +4,7 @@ import random
 from collections.abc import Collection, Sequence
 from itertools import cycle, islice
 
-from orgbrief.brief.compose import Contents
+from orgbrief.brief.contents import Contents
 from orgbrief.onboarding.profile import QUESTIONS, TITLES
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.order import CANONICAL_FILES, FREE_CONTEXT, PROFILE_FILES, reading_order
@@ -45,6 +45,7 @@ def variant(contents: Contents, pages: Collection[str], free_context: int) -> Co
     cards = [*(card for card in contents.cards if card.path in kept), *(page.card for page in added.values())]
     return contents._replace(
         cards=sorted(cards, key=lambda card: reading_order(card.path)),
+        required=[path for path in contents.required if path in kept],
         fields_of=lambda path: added[path].fields if path in added else contents.fields_of(path),
     )
 

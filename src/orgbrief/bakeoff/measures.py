@@ -6,9 +6,9 @@ from itertools import takewhile
 from operator import eq
 from typing import Any
 
-from orgbrief.bakeoff.arms import Given
+from orgbrief.bakeoff.arms import Supplied
 from orgbrief.bakeoff.questions import Question, comparable
-from orgbrief.brief.compose import Contents
+from orgbrief.brief.contents import Contents
 from orgbrief.budget import size
 from orgbrief.pages.order import CANONICAL_FILES, FREE_CONTEXT
 
@@ -27,16 +27,16 @@ def share(count: int, total: int) -> dict[str, Any]:
 
 
 def measure(
-    contents: Contents, start: Given, questions: Sequence[Question], answers: Sequence[Given]
+    contents: Contents, start: Supplied, questions: Sequence[Question], answers: Sequence[Supplied]
 ) -> dict[str, Any]:
     """`answers` is what each question added to what the session started with."""
     opening, pairs = comparable(start.text), list(zip(questions, answers, strict=True))
-    reached = [asked.file in start.pages or asked.file in given.pages for asked, given in pairs]
+    reached = [asked.file in start.pages or asked.file in supplied.pages for asked, supplied in pairs]
     found = [
-        comparable(asked.answer) in opening or comparable(asked.answer) in comparable(given.text)
-        for asked, given in pairs
+        comparable(asked.answer) in opening or comparable(asked.answer) in comparable(supplied.text)
+        for asked, supplied in pairs
     ]
-    cost = size(start.text) + round(sum(size(given.text) for given in answers) / max(len(answers), 1))
+    cost = size(start.text) + round(sum(size(supplied.text) for supplied in answers) / max(len(answers), 1))
     return {
         "reach": share(sum(reached), len(pairs)),
         "fact": share(sum(found), len(pairs)),
@@ -49,7 +49,7 @@ def measure(
     }
 
 
-def _survival(contents: Contents, files: Collection[str], start: Given, opening: str) -> float | None:
+def _survival(contents: Contents, files: Collection[str], start: Supplied, opening: str) -> float | None:
     """The share of those files' characters that the session starts with. None if they have none."""
     kept = total = 0
     for card in contents.cards:

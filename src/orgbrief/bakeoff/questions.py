@@ -8,41 +8,41 @@ from pydantic import BaseModel, StringConstraints, ValidationError, model_valida
 from orgbrief.errors import OrgbriefError
 from orgbrief.runtime.user_input import faults_of, read_input
 
-_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Prompt(BaseModel, frozen=True):
-    question: _Text
-
+class JsonLine(BaseModel, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _in_any_letter_case(cls, line: Any) -> Any:
         return {key.casefold(): value for key, value in line.items()} if isinstance(line, dict) else line
 
 
+class Prompt(JsonLine, frozen=True):
+    question: Text
+
+
 class Question(Prompt, frozen=True):
-    file: _Text
-    answer: _Text
+    file: Text
+    answer: Text
 
 
-Line = TypeVar("Line", bound=Prompt)
+Line = TypeVar("Line", bound=JsonLine)
 
 
 class QuestionFile(NamedTuple):
     questions: dict[int, Question]
     """By line number."""
     sha256: str
-    """Of its lines that are not blank, each ended by a line feed: a plain file's own SHA-256."""
 
 
 def read_questions(path: str) -> QuestionFile:
-    text = read_input(path)
-    plain = "".join(f"{line.strip()}\n" for line in text.split("\n") if line.strip())
-    return QuestionFile(_lines(path, text, Question), hashlib.sha256(plain.encode()).hexdigest())
+    return QuestionFile(*read_lines(path, Question, "question"))
 
 
 def read_prompts(path: str) -> list[str]:
-    return [prompt.question for prompt in _lines(path, read_input(path), Prompt).values()]
+    prompts, _ = read_lines(path, Prompt, "question")
+    return [prompt.question for prompt in prompts.values()]
 
 
 def comparable(text: str) -> str:
@@ -50,16 +50,18 @@ def comparable(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _lines(path: str, text: str, shape: type[Line]) -> dict[int, Line]:
-    found = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                found[number] = shape.model_validate_json(line)
-            except ValidationError as error:
-                raise OrgbriefError(
-                    f"{path}, line {number}: {faults_of(error).replace('line 1 ', '')}"
-                ) from None
-    if not found:
-        raise OrgbriefError(f"{path}: it holds no question")
-    return found
+def read_lines(path: str, shape: type[Line], noun: str) -> tuple[dict[int, Line], str]:
+    """The lines by their numbers, and a SHA-256 that for a plainly saved file is the file's own."""
+    lines = {
+        number: line.strip() for number, line in enumerate(read_input(path).split("\n"), 1) if line.strip()
+    }
+    if not lines:
+        raise OrgbriefError(f"{path}: it holds no {noun}")
+    parsed = {}
+    for number, line in lines.items():
+        try:
+            parsed[number] = shape.model_validate_json(line)
+        except ValidationError as error:
+            raise OrgbriefError(f"{path}, line {number}: {faults_of(error).replace('line 1 ', '')}") from None
+    plain = "".join(f"{line}\n" for line in lines.values())
+    return parsed, hashlib.sha256(plain.encode()).hexdigest()

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-Rows = list[list[str]]
+from orgbrief.runtime.report import Rows, aligned
 
 
 def preamble(data: dict[str, Any]) -> list[str]:
     positive, negative = data["controls"]["positive"], data["controls"]["negative"]
-    search = (
-        "keywords and the model" if data["model"] == "ready" else f"keywords alone (model: {data['model']})"
-    )
     return [
-        f"{data['pages']:,} pages and {positive['of']:,} questions. Search used {search}.",
+        f"{data['pages']:,} pages and {positive['of']:,} questions. Search used {_search(data)}.",
         f"SHA-256 of the questions: {data['questions_sha256']}",
         f"Controls: loading everything finds {positive['count']}, and nothing finds {negative['count']}.",
         *(f"Loading everything missed {missed}" for missed in data["controls"]["missed"]),
@@ -28,8 +25,8 @@ def arm_rows(arms: dict[str, dict[str, Any]]) -> Rows:
         rows.append(
             [
                 name,
-                _share(row["reach"]),
-                _share(row["fact"]),
+                share_as_text(row["reach"]),
+                share_as_text(row["fact"]),
                 *cost,
                 *map(_percent, (row["profile"], row["free_context"])),
             ]
@@ -38,7 +35,9 @@ def arm_rows(arms: dict[str, dict[str, Any]]) -> Rows:
 
 
 def silence(data: dict[str, Any]) -> list[str]:
-    lines = [f"Silent on off-topic prompts, {name}: {_share(row)}" for name, row in data["silence"].items()]
+    lines = [
+        f"Silent on off-topic prompts, {name}: {share_as_text(row)}" for name, row in data["silence"].items()
+    ]
     return lines or ["Silence on off-topic prompts was not measured (see --off-topic)."]
 
 
@@ -80,24 +79,47 @@ def as_text(data: dict[str, Any]) -> str:
     legend = "Each cell: reach, fact, profile kept, free context kept."
     parts = (
         preamble(data),
-        _aligned(arm_rows(data["arms"])),
+        aligned(arm_rows(data["arms"]), ["arm"]),
         silence(data),
         [grid_note(data), legend],
-        _aligned(grid_rows(data)),
+        aligned(grid_rows(data), ["arm"]),
     )
     return "\n\n".join("\n".join(lines) for lines in parts)
 
 
-def _aligned(rows: Rows) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.ljust if title == "arm" else str.rjust for title in rows[0]]
-    return [
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
-        for row in rows
+def work_as_text(data: dict[str, Any]) -> str:
+    tasks, session = data["tasks"], data["one_session"]
+    neutral = sum(task["neutral"] for task in tasks)
+    opening = [
+        f"{data['pages']:,} pages, {len(tasks) - neutral:,} tasks and {neutral:,} neutral steps. "
+        f"Search used {_search(data)}.",
+        f"SHA-256 of the tasks: {data['work_sha256']}",
+        *(f"The answer of line {line} is not in its page." for line in data["missed_by_everything"]),
+        data["caveat"],
+        "Shares have 95% intervals. Bytes are the mean for a session of one task.",
     ]
+    rows = [["arm", "delivered", "bytes"]]
+    rows += [
+        [name, share_as_text(arm["delivered"]), f"{arm['bytes']:,}"] for name, arm in data["arms"].items()
+    ]
+    missed = [str(task["line"]) for task in tasks if not task["neutral"] and not task["found_by"]]
+    closing = [
+        f"Silent on neutral steps: {share_as_text(data['silence'])}",
+        f"Largest step: {data['largest_step_bytes']:,} bytes",
+        f"All {session['steps']:,} steps in one session: {session['bytes']:,} bytes, "
+        f"of which {session['inferred_bytes']:,} inferred",
+        f"Lines whose rule did not arrive: {', '.join(missed) or 'none'}",
+    ]
+    return "\n\n".join("\n".join(lines) for lines in (opening, aligned(rows, ["arm"]), closing))
 
 
-def _share(share: dict[str, Any]) -> str:
+def _search(data: dict[str, Any]) -> str:
+    return (
+        "keywords and the model" if data["model"] == "ready" else f"keywords alone (model: {data['model']})"
+    )
+
+
+def share_as_text(share: dict[str, Any]) -> str:
     return (
         f"{share['count']}/{share['of']} ({share['low'] * 100:.0f}-{share['high']:.0%})"
         if share["of"]

@@ -1,0 +1,162 @@
+"""Derives the weights in orgbrief/rules/fitted/, and plays each corpus on weights fitted without it.
+
+Usage: sh scripts/benchmark fit_rules keywords|minilm|granite CORPUS... [--also CORPUS...]
+A corpus is a folder with org/ and work.jsonl. Those after --also are played, but never fitted on.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from orgbrief.bakeoff.questions import comparable
+from orgbrief.bakeoff.tables import share_as_text
+from orgbrief.bakeoff.tasks import read_tasks
+from orgbrief.bakeoff.work import play_work
+from orgbrief.library.library import Library
+from orgbrief.rules import inference
+from orgbrief.rules.effects import Effects
+from orgbrief.rules.survey import Evidence
+from orgbrief.rules.topics import topic_of_commands, topic_of_file
+from orgbrief.search.engine import Searcher
+from orgbrief.search.passages.outline import Outlines
+from orgbrief.settings.values import Settings
+
+SHRINKAGE, FLOOR_SHRINKAGE = 0.01, 0.003
+COSINE_SCALE = 4
+"""Cosines vary less than the other signals, and would otherwise be shrunk the most."""
+FLOOR_LENIENCY = 0.75
+"""A missed rule costs more than a needless one, so the floor lies this far below even odds."""
+
+
+class Case(NamedTuple):
+    evidence: Evidence
+    file: str | None
+    right_blocks: list[bool]
+
+
+def library_of(corpus, model):
+    return Library(str(corpus / "org"), Settings({"model": False if model == "keywords" else model}, {}))
+
+
+def cases_of(corpus, model):
+    def collect(view):
+        searcher, outlines = Searcher(view), Outlines(view)
+        searcher.index(lambda *_: None)
+        for task in read_tasks(str(corpus / "work.jsonl"))[0].values():
+            if topic := topic_of(task, view.library):
+                evidence = inference.evidence_of(searcher, outlines, topic)
+                blocks = [block for page in evidence.pages if page.path == task.file for block in page.blocks]
+                texts = [comparable(text_of(outlines[task.file], block.hit)) for block in blocks]
+                yield Case(evidence, task.file, [comparable(task.answer) in text for text in texts])
+
+    return [
+        case for case in library_of(corpus, model).call(lambda view: [*collect(view)]) if case.evidence.pages
+    ]
+
+
+def text_of(page, hit):
+    heading = page.fields[hit.field].heading if hit.block == 0 else ""
+    return f"{heading} {page.block(hit).text}"
+
+
+def topic_of(task, library):
+    effects = Effects(task.step.as_step(str(Path.cwd()), task.prompt), library)
+    if commands := effects.commands_to_judge():
+        return topic_of_commands(commands, task.prompt)
+    return next((topic_of_file(*file, task.prompt) for file in effects.written.items()), None)
+
+
+def fit(cases):
+    pages = [
+        (
+            [page.signals for page in case.evidence.pages],
+            [page.path == case.file for page in case.evidence.pages],
+        )
+        for case in cases
+    ]
+    blocks = [
+        ([block.signals for block in page.blocks], case.right_blocks)
+        for case in cases
+        for page in case.evidence.pages
+        if page.path == case.file
+    ]
+    floor = fit_floor([case.evidence.floor for case in cases], [case.file is not None for case in cases])
+    return inference.Weights(fit_choice(pages), fit_choice(blocks), floor)
+
+
+def fit_choice(choices):
+    """Maximises the chance given to the right options of each choice, by Newton's method."""
+    choices = [(options, right) for options, right in choices if any(right)]
+    names, scales, signals = matrix([option for options, _ in choices for option in options])
+    right = np.concatenate([right for _, right in choices])
+    sizes = [len(options) for options, _ in choices]
+    starts, weights = np.cumsum([0, *sizes[:-1]]), np.zeros(len(names))
+
+    def normalised(odds):
+        return odds / np.repeat(np.add.reduceat(odds, starts), sizes)
+
+    for _ in range(30):
+        chance = normalised(np.exp(signals @ weights))
+        slope = signals.T @ (normalised(chance * right) - chance) / len(choices) - SHRINKAGE * weights
+        centred = signals - np.repeat(np.add.reduceat(signals * chance[:, None], starts), sizes, axis=0)
+        curve = centred.T @ (centred * chance[:, None]) / len(choices) + SHRINKAGE * np.eye(len(names))
+        weights += np.linalg.solve(curve, slope) / 2
+    return named(names, weights * scales)
+
+
+def fit_floor(rows, should_speak):
+    """Logistic regression, with the steps that have a rule counting as much as those that have none."""
+    names, scales, signals = matrix(rows)
+    wanted = np.array(should_speak)
+    share = np.where(wanted, 0.5 / wanted.sum(), 0.5 / (~wanted).sum())
+    shrinkage = np.diag([0 if name == "constant" else FLOOR_SHRINKAGE for name in names])
+    weights = np.zeros(len(names))
+    for _ in range(30):
+        chance = 1 / (1 + np.exp(-signals @ weights))
+        curve = signals.T @ (signals * (share * chance * (1 - chance))[:, None]) + shrinkage
+        weights += np.linalg.solve(curve, signals.T @ (share * (wanted - chance)) - shrinkage @ weights)
+    weights[names.index("constant")] += FLOOR_LENIENCY
+    return named(names, weights * scales)
+
+
+def matrix(rows):
+    names = [*rows[0]]
+    scales = np.array([COSINE_SCALE if name.startswith("near") else 1 for name in names])
+    return names, scales, np.array([[row[name] for name in names] for row in rows], float) * scales
+
+
+def named(names, weights):
+    return {name: round(weight, 2) for name, weight in zip(names, weights.tolist(), strict=True)}
+
+
+def report(corpus, model, weights):
+    with patch.object(inference, "weights_of", lambda _: weights):
+        data = play_work(library_of(corpus, model), *read_tasks(str(corpus / "work.jsonl")), lambda *_: None)
+    _, before, after = (share_as_text(arm["delivered"]) for arm in data["arms"].values())
+    print(
+        f"{corpus.name}: {before} before the step, {after} with it; silent {share_as_text(data['silence'])}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("model")
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--also", nargs="+", type=Path, default=[])
+    options = parser.parse_args()
+    cases = {corpus: cases_of(corpus, options.model) for corpus in options.corpora}
+    weights = fit([case for its in cases.values() for case in its])
+    Path(inference.weights_file(options.model)).write_text(json.dumps(weights._asdict(), indent=2) + "\n")
+    for corpus in options.corpora:
+        others = [case for other, its in cases.items() if other != corpus for case in its]
+        report(corpus, options.model, fit(others))
+    for corpus in options.also:
+        report(corpus, options.model, weights)
+
+
+if __name__ == "__main__":
+    main()
