@@ -14,7 +14,7 @@ from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
 from plugin.kit import MANIFESTS, REPOSITORY, context_of, hook_command, hooks_of, notice_of, read_json
 
 EVERY_HOOK = [(host, event) for host, manifest in MANIFESTS.items() for event in manifest.events]
-TOOLS = ["org_overview", "org_list", "org_read", "org_search", "org_relations"]
+TOOLS = ["org_overview", "org_list", "org_read", "org_search", "org_relations", "org_rules"]
 
 
 @pytest.mark.parametrize("host", MANIFESTS)

@@ -1,5 +1,7 @@
 import json
 
+from hosts.calls import RULE, RULES
+
 
 def test_unknown_tool_is_a_protocol_error(mcp):
     error = mcp.request("tools/call", {"name": "org_write", "arguments": {}})["error"]
@@ -21,3 +23,10 @@ def test_correction_is_kept_and_then_found(mcp):
     assert not is_error and "Saved" in text
     assert "nine days" in mcp.call("org_search", query="When are invoices paid?")[1]
     assert mcp.call("org_remember", text="Anything.", scope="everyone")[0]
+
+
+def test_rules_are_given_for_one_path_or_a_list(mcp, write):
+    write(RULES)
+    for paths in ("api.containerfile", ["api.containerfile"]):
+        is_error, text = mcp.call("org_rules", paths=paths)
+        assert not is_error and RULE in text

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from orgbrief import limits
@@ -95,6 +95,19 @@ class Relations(Tool):
     path: str
 
 
+class Rules(Tool):
+    """The organisation's rules for files that you will write or review, for a command, or for a change."""
+
+    name = "org_rules"
+    advice = "org_rules(paths?, command?, diff?) before you write a new kind of file, and to review a change."
+    paths: Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)] = []
+    command: str = ""
+    diff: Annotated[str | SkipJsonSchema[None], Field(description="A git ref: what has changed since")] = None
+
+    def run(self, workspace: Workspace, org: str | None, project: str | None) -> Answer:
+        return call_tool(workspace.library(org, project), self.name, dict(self, cwd=project or ""))
+
+
 class Remember(Tool):
     """Keep a correction to the handbook for later sessions. Only for what the user has told you to keep."""
 
@@ -117,7 +130,7 @@ class Remember(Tool):
         return remember(org, project, self.text, self.overrides, self.scope)
 
 
-TOOLS = {tool.name: tool for tool in (Overview, List, Read, Search, Relations, Remember)}
+TOOLS = {tool.name: tool for tool in (Overview, List, Read, Search, Relations, Rules, Remember)}
 
 
 def input_schema(tool: type[Tool]) -> dict[str, Any]:
