@@ -137,7 +137,7 @@ def hook(project, command):
 
 
 @pytest.fixture(scope="session")
-def downencoder_of(tmp_path_factory):
+def downloaded_model(tmp_path_factory):
     from orgbrief.search.embedding import model_files
     from orgbrief.search.embedding.model import ModelError
     from orgbrief.search.embedding.models import MINILM
@@ -153,11 +153,11 @@ def downencoder_of(tmp_path_factory):
 
 
 @pytest.fixture
-def with_model(downencoder_of, home):
+def with_model(downloaded_model, home):
     """The embedding model is in this home's cache."""
     from orgbrief.search.embedding.model import encoder_of
 
-    shutil.copytree(downencoder_of, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
+    shutil.copytree(downloaded_model, home / ".cache" / "orgbrief" / "models", copy_function=os.link)
     encoder_of.cache_clear()
 
 

@@ -37,7 +37,9 @@ class Intake:
         for path, signature, page in _read(paths, self._listing.pages, self._loader.pages):
             row: dict[str, str] = {"path": path, "signature": signature}
             if isinstance(page, Unreadable):
-                row["findings"] = as_json([Finding(path, "skipped", page.cause)])
+                row["findings"] = as_json(
+                    [Finding(path, "pending" if page.is_pending else "skipped", page.cause)]
+                )
             elif isinstance(page, Withheld):
                 row |= {"withheld": page.reason, "notice": page.notice, "findings": as_json(page.findings)}
             else:

@@ -78,9 +78,10 @@ class Library:
 
     def load(self, paths: Sequence[str]) -> list[Page | Withheld | Unreadable]:
         """Reads the files themselves, so the gate judges each page as it is now."""
+        from orgbrief.library.conversions import Conversions
         from orgbrief.library.loader import Loader
 
-        return Loader(self.sources, self.settings).pages(paths)
+        return Loader(self.sources, self.settings, Conversions(self, waits=True)).pages(paths)
 
     @property
     def cache_folder(self) -> str | None:

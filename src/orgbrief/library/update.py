@@ -27,15 +27,20 @@ def update_catalog(
     if database.execute("SELECT listing FROM state").fetchone()[0] == listing.digest:
         return
     from orgbrief.library import purging
+    from orgbrief.library.conversions import Conversions
     from orgbrief.library.intake import Intake
-    from orgbrief.library.loader import Loader
+    from orgbrief.library.loader import Loader, install_readers
 
     purging.record_sources(library)
-    intake = Intake(database, listing, Loader(library.sources, library.settings))
+    install_readers(listing.pages, patience)
+    conversions = Conversions(library, waits=False)
+    intake = Intake(database, listing, Loader(library.sources, library.settings, conversions))
     try:
         _take_in_turns(database, listing, intake, None if patience is None else time.monotonic() + patience)
     finally:
+        conversions.start_on_pending()
         if intake.has_dropped_a_page:
+            conversions.keep_only(listing.pages)
             purging.purge_own_cache(library, database)
         if intake.newly_withheld:
             purging.purge_other_caches(library, intake.newly_withheld)
