@@ -93,6 +93,13 @@ def test_the_last_line_counts_documents_that_are_not_read(cli, write):
     )
 
 
+def test_the_last_line_counts_documents_that_are_still_being_converted(cli, write):
+    write(HANDBOOK | {"orgbrief.toml": 'formats = ["pdf"]', "a.pdf": "%PDF-1.4"})
+    result = cli("summary")
+    assert "; 1 document still being converted" in result.out.splitlines()[-1]
+    assert "1 document still being converted" in result.err and "unreadable" not in result.out
+
+
 def test_the_model_and_the_user_hear_of_a_missing_source_until_it_is_there(hook, write, project):
     write(HANDBOOK | {"orgbrief.toml": '[[sources]]\nname = "runbooks"\npath = "runbooks"'})
     for _ in ("made", "cached"):

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -39,6 +40,13 @@ def test_without_a_target_it_names_what_it_may_contradict(cli, write):
     first = cli("remember", RULE, "--json").json["may_contradict"][0]
     assert first["path"] == "people/travel.md" and "140 euros" in first["text"]
     assert cli("remember", RULE, "--overrides", first["overrides"]).code == 0
+
+
+def test_a_heading_that_has_to_be_quoted_can_be_given_back(cli, write):
+    write({"hotels.md": "# Hotels\n\n## Rooms, by city: limits\n\nHotel rooms may cost 140 euros."})
+    address = re.search(r'^- (".*") \(line', cli("remember", RULE).out, re.MULTILINE)[1]
+    saved = cli("remember", RULE, "--overrides", address, "--json").json
+    assert saved["overrides"] == "hotels.md#Rooms, by city: limits"
 
 
 def test_who_gets_a_correction(cli, project, tmp_path, monkeypatch):

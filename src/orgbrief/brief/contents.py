@@ -35,6 +35,8 @@ class Contents(NamedTuple):
     """The pages that are to be given whole."""
     corrections: Sequence[Correction] = ()
     """The newest first."""
+    converting: int = 0
+    """How many documents will be pages once they are converted."""
     unread: Mapping[str, int] = {}
     """How many documents of each kind are not read."""
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from orgbrief.brief.contents import Contents, SourceInBrief
-from orgbrief.budget import clip, size, size_of_lines, take_while_room
+from orgbrief.budget import clip, counted, size, size_of_lines, take_while_room
 from orgbrief.pages.order import FORMATS_ON_REQUEST
 from orgbrief.quoting import as_text
 
@@ -70,6 +70,8 @@ def foot(contents: Contents, left_out: LeftOut) -> str:
         counts.append(f"{left_out.cut} cut (…)")
     if contents.skipped:
         counts.append(f"{contents.skipped} unreadable")
+    if contents.converting:
+        counts.append(f"{counted(contents.converting, 'document')} still being converted")
     if contents.unread:
         counts.append(unread_note(contents.unread))
     return f"Left out: {'; '.join(counts)}. {_HOW_TO_LOOK_UP}"

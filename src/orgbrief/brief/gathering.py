@@ -4,6 +4,7 @@ from collections import Counter
 
 from orgbrief.brief.contents import Contents, SourceInBrief
 from orgbrief.brief.profile import missing_from_profile
+from orgbrief.budget import counted
 from orgbrief.corrections.active import corrections_in
 from orgbrief.library.catalog import Catalog
 from orgbrief.library.declarations import declarations
@@ -19,13 +20,15 @@ _FAULTS_NAMED = 3
 
 def contents(view: View) -> Contents:
     catalog, library = view.catalog, view.library
+    findings = Counter(finding.kind for finding in catalog.findings())
     return Contents(
         cards=catalog.cards(),
         fields_of=catalog.fields,
         source="the user's corrections" if _has_only_corrections(library) else _one_line(library.source),
         today=today(),
         notices=list(catalog.notices().values()),
-        skipped=sum(finding.kind == "skipped" for finding in catalog.findings()),
+        skipped=findings["skipped"],
+        converting=findings["pending"],
         sources=sources_in_brief(library),
         problems=problems_for_model(view),
         required=declarations(view).required_in_brief(),
@@ -65,6 +68,8 @@ def warnings_for_user(view: View, parts: Contents) -> list[str]:
     warnings = [_one_line(str(problem)).removesuffix(".") for problem in view.problems()]
     if displaced := view.library.displaced:
         warnings.append(displacement_notice(displaced))
+    if parts.converting:
+        warnings.append(f"{counted(parts.converting, 'document')} still being converted in the background")
     if missing := len(missing_from_profile(parts.cards, parts.prefixes)):
         warnings.append(f"the profile is incomplete ({missing} of 5 files to go): run /orgbrief:onboard")
     return warnings

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from orgbrief.library.view import View
 
 _MOST_BY_SUBJECT = 2
-_RARE_ONE_PAGE_IN = 20
+_RARE_ONE_PAGE_IN = 10
 
 
 class Served(NamedTuple):

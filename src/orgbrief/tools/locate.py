@@ -42,7 +42,8 @@ def locate_part(view: View, spelled: str) -> tuple[str, str, int]:
     """The page, section and line of `page`, `page#section` or `page:line`. The last two may be "" and 0."""
     if spelled in view.listing.pages:
         return spelled, "", 0
-    name, _, number = spelled.strip().rpartition(":")
+    spelled = _unquoted(spelled)
+    name, _, number = spelled.rpartition(":")
     if name and number.isdecimal() and len(number) < 10 and (found := _find_page(view, name)):
         return found, "", int(number)
     # A name may hold a "#" of its own, as "C# style" does, so the longest name that is a page's counts.
@@ -185,9 +186,13 @@ def _possible_paths(view: View, spelled: str) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+def _unquoted(spelled: str) -> str:
+    """Without the quotes that we put around an odd name."""
+    return _QUOTED.sub(lambda name: str(json.loads(name[0])), spelled.strip())
+
+
 def _plain(spelled: str) -> str:
-    """Without the quotes that the brief puts around an odd name, and with Windows' backslashes turned."""
-    return _QUOTED.sub(lambda name: json.loads(name[0]), spelled.strip()).replace("\\", "/")
+    return _unquoted(spelled).replace("\\", "/")
 
 
 def _short_folders(pages: Collection[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from orgbrief.pages.order import is_index, without_suffix
 from orgbrief.pages.page import Card
 
-_SPACING = re.compile(r"[\s_-]+")
+_SPACING = re.compile(r'[\s_"-]+')
 _NUMBER = re.compile(r"(?P<series>[^\W\d_]{0,12})[\s_#.-]{0,3}(?P<number>\d{1,9})")
 _NUMBERED_NAME = re.compile(r"(?!\d{4}-\d\d-\d\d)(?:[a-z]{1,4}[ _-]?)?(\d{1,9})(?![\d]|\.\d)")
 _ANY_RECORD = ("", "adr", "decision", "record")

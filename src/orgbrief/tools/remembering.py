@@ -8,7 +8,7 @@ from orgbrief.budget import clip
 from orgbrief.corrections.active import corrections_in
 from orgbrief.corrections.correction import Target
 from orgbrief.corrections.store import Kept, Scope, Store, checked_text
-from orgbrief.errors import OrgbriefError
+from orgbrief.errors import NoOrgError, OrgbriefError
 from orgbrief.library.library import open_library
 from orgbrief.library.view import View
 from orgbrief.pages.sections import find_section, section_name
@@ -21,7 +21,7 @@ AUDIENCE = {
     "team": "for the team, once it is committed",
     "own": "for you, in all your projects",
 }
-_PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 5.0
 _SEARCH_BYTES, _MOST_PASSAGES, _QUOTE_BYTES = 2_000, 3, 300
 
 
@@ -29,13 +29,20 @@ def remember(
     org: str | None, project: str | None, text: str, overrides: str = "", scope: Scope = "mine"
 ) -> Answer:
     """`org` is what `--org` gave. A correction that overrides nothing needs no handbook."""
-    text, address, prefix, passages = checked_text(text), "", "", []
+    text, address, prefix = checked_text(text), "", ""
+    passages: list[dict[str, Any]] = []
+    note = ""
     if overrides.strip():
         with closing(open_library(org, project, wait=True)) as library:
             address = library.call(lambda view: _address(view, overrides))
             prefix = library.source_of(address).prefix
     else:
-        passages = _passages_at_odds(org, project, text)
+        try:
+            passages = _passages_at_odds(org, project, text)
+        except NoOrgError:
+            pass  # there is nothing to contradict
+        except OrgbriefError as error:  # they are only a hint, so that stops no save
+            note = f"It was not compared with the handbook: {error}."
     kept, is_new = Store(project).save(scope, text, address, prefix)
     # A first correction adds a source, which the next prompt should find indexed.
     with suppress(OrgbriefError), closing(open_library(org, project)) as library:
@@ -46,6 +53,8 @@ def remember(
         lines.append(f"It overrides {as_text(address)}, and comes first wherever that is served.")
     if org or os.environ.get("ORGBRIEF_ORG", "").strip():
         lines.append("With --org or ORGBRIEF_ORG, only the corrections inside that folder are served.")
+    if note:
+        lines.append(note)
     if passages:
         lines.append(
             "It may contradict these passages. To put it above one, save it again with that as overrides:"
@@ -100,8 +109,6 @@ def _passages_at_odds(org: str | None, project: str | None, text: str) -> list[d
                     found.setdefault(address, row)
         return list(found.values())[:_MOST_PASSAGES]
 
-    # They are only a hint, so a handbook that is missing, broken or not indexed yet stops no save.
-    with suppress(OrgbriefError), closing(open_library(org, project)) as library:
+    with closing(open_library(org, project)) as library:
         library.settings.model = False  # loading it would take longer than all the rest
         return library.call(search, patience=_PATIENCE_SECONDS)
-    return []
