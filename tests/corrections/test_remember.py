@@ -95,6 +95,7 @@ def test_removal_never_takes_a_page_that_is_no_correction(cli, write):
     ("arguments", "cause"),
     [
         ([], "no words"),
+        (["list"], "did you mean --list"),
         ([" \n "], "no words"),
         (["word " * 400], "limit of 1,500 bytes"),
         (["The key is AKIA" + "A1B2C3D4E5F6G7H8"], "key, token or password"),

@@ -8,7 +8,6 @@ from orgbrief.runtime.memo import keep, recall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orgbrief.brief.contents import Contents
     from orgbrief.library.view import View
 
 
@@ -46,9 +45,3 @@ def without_brief(cause: str) -> str:
         f"orgbrief has no brief to give: {cause}. So you know nothing of the user's organisation. "
         "Where that matters to your advice, say so."
     )
-
-
-def contents(view: View) -> Contents:
-    from orgbrief.brief import gathering
-
-    return gathering.contents(view)

@@ -8,18 +8,16 @@ from orgbrief import limits
 from orgbrief.brief import frame
 from orgbrief.brief.contents import Contents, prefix_of
 from orgbrief.brief.corrected import CorrectedPages
-from orgbrief.brief.frame import HEADING, LeftOut
+from orgbrief.brief.frame import LeftOut
 from orgbrief.brief.names import Naming
 from orgbrief.brief.pages import Pages, Selection
-from orgbrief.brief.profile import Profile, missing_from_profile
+from orgbrief.brief.profile import Profile
 from orgbrief.brief.required import Required, required_pages
 from orgbrief.brief.values import Value
 from orgbrief.budget import size_of_lines
 from orgbrief.errors import OrgbriefError
 from orgbrief.pages.order import reading_order
 from orgbrief.pages.page import Card
-
-__all__ = ["HEADING", "Brief", "Contents", "compose", "missing_from_profile"]
 
 
 class Brief(NamedTuple):
@@ -65,17 +63,9 @@ class _Composer:
         # The last line has no line break.
         room = budget + 1 - size_of_lines([*head, *self._corrected.lines, *notices, longest_foot])
 
-        pages = self._pages(profile, [], room)
-        first_claim = min(budget // 2, room - pages.least_cost)
-        required = self._required(max(first_claim, room - pages.names_cost), profile.full_cost)
+        required, pages, profile_room = self._first_claims(profile, room)
         room -= size_of_lines(required.lines)
-        first_claim -= size_of_lines(required.lines)
-        if required.whole:
-            profile.leave_out(required.whole)
-            pages = self._pages(profile, required.whole, room)
-            first_claim = max(first_claim, min(budget // 4, room - pages.least_cost))
-
-        profile_values = profile.select(max(first_claim, room - pages.cost_of_a_line_each(room)))
+        profile_values = profile.select(max(profile_room, room - pages.cost_of_a_line_each(room)))
         canonical, free_context = profile.text_lines(profile_values)
         selection = pages.select(room - size_of_lines([*canonical, *free_context]))
         listing = [*pages.heading, *selection.text_lines()] if selection.folder_lines else []
@@ -111,12 +101,28 @@ class _Composer:
         rank, folder, *name = reading_order(card.path)
         return self._prefixes.index(prefix_of(card.path, self._prefixes)), rank, folder, card.is_dead, name
 
-    def _required(self, room: int, profile_cost: int) -> Required:
-        """They leave the profile what it needs, up to a quarter of the budget."""
+    def _first_claims(self, profile: Profile, room: int) -> tuple[Required, Pages, int]:
+        """The required pages, the pages that remain, and the room that the profile is sure to have.
+
+        Required pages and the profile share half the budget, of which the profile can keep half.
+        Required pages may also have what the names do not need.
+        """
+        pages = self._pages(profile, [], room)
+        half = min(self._budget // 2, room - pages.least_cost)
+        available = max(half, room - pages.names_cost)
+        kept_for_profile = min(profile.full_cost, self._budget // 4, available // 2)
         paths = set(self._contents.required)
-        cards = [card for card in self._cards if card.path in paths]
-        room -= min(profile_cost, self._budget // 4, room // 2)
-        return required_pages(cards, self._corrected.marks_of, self._corrected.values_of, room)
+        required = required_pages(
+            [card for card in self._cards if card.path in paths],
+            self._corrected.marks_of,
+            self._corrected.values_of,
+            available - kept_for_profile,
+        )
+        cost = size_of_lines(required.lines)
+        if required.whole:
+            profile.leave_out(required.whole)
+            pages = self._pages(profile, required.whole, room - cost)
+        return required, pages, max(half - cost, kept_for_profile)
 
     def _pages(self, profile: Profile, required: Sequence[str], room: int) -> Pages:
         """Folders go by their whole paths where there is room for every name so, and otherwise are nested."""

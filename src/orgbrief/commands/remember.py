@@ -34,6 +34,8 @@ def run(options: Namespace) -> None:
         if options.text or options.overrides:
             options.parser.error("--list and --remove take no TEXT and no --overrides")
         answer = _listed(options.scope) if options.list else _removed(options.remove)
+    elif options.text[:1] in (["list"], ["remove"]) and len(options.text) <= 2:
+        options.parser.error(f"did you mean --{options.text[0]}?")
     elif options.overrides is not None and not options.overrides.strip():
         options.parser.error("--overrides needs a page")
     else:

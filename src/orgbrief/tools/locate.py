@@ -17,19 +17,12 @@ from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.short_paths import short_paths
 from orgbrief.quoting import as_text
 from orgbrief.runtime.files import is_inside
-from orgbrief.sources.listing import Listing
 from orgbrief.tools.page_names import folded, named_pages
 
 _LONGEST_PATH = 4096
 _QUOTED = re.compile(r'''"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"''')
 _MOST_NAMED = 10
 _MOST_ANCHOR_MARKS = 4
-
-
-def find_page(listing: Listing, spelled: str) -> str | None:
-    """By its path alone, with or without its suffix."""
-    matches = _by_loose_path({path: path for path in listing.pages}, [spelled.removeprefix("org/")], False)
-    return _only("page", spelled, matches)
 
 
 def locate_page(view: View, spelled: str) -> str:
