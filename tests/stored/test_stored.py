@@ -6,11 +6,21 @@ from pathlib import Path
 
 import pytest
 
+from orgbrief.runtime import user_folders
+from orgbrief.runtime.digest import digest_of
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
+VERSIONS = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+@pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
 def stored(request, tmp_path, user_settings):
     library = shutil.copytree(request.param / "org", tmp_path / "handbook")
-    user_settings((request.param / "settings.toml").read_text().replace("/srv/handbook", str(library)))
+    settings = (request.param / "settings.toml").read_text().replace("/srv/handbook", str(library))
+    if (request.param / "data").exists():
+        shutil.copytree(request.param / "data", user_folders.data_folder())
+        notebook = shutil.copytree(request.param / "notebook", tmp_path / "notebook")
+        settings = settings.replace("/srv/notebook", str(notebook))
+    user_settings(settings)
     return request.param
 
 
@@ -27,7 +37,22 @@ def test_settings(stored, cli, write):
 
 
 def test_notes(stored, cli):
-    assert "All about leave.md" in cli("list").out
+    assert "All about rota.md" in cli("list").out
     assert "fourth day" in cli("search", "flu").out
     assert cli("relations", "leave.md", "--json").json["uses_terms_of"][0]["path"] == "rota.md"
     assert cli("doctor").code == 0
+
+
+@pytest.mark.parametrize("stored", VERSIONS[1:], ids=lambda folder: folder.name, indirect=True)
+def test_sources_formats_declarations_and_corrections(stored, cli):
+    assert "[notebook/tips.md:" in cli("search", "gloves").out
+    assert "closes at four" in cli("search", "loading bay").out
+    assert "[rota.md:" in cli("rules", "rota/may.csv").out
+    assert "fourth day" in cli("rules", "absences.csv").out
+    assert "HR portal" in cli("read", "leave.md").out
+    assert "Write dates as `2027-01-31`, <never> 31/01." in cli("summary").out
+
+
+def test_names_of_stored_folders_never_change():
+    """Approvals and a repository's corrections are kept under such digests."""
+    assert digest_of("git.example/acme/billing") == "66bc4ba1d917514683d0342e"
