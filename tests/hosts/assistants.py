@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from hosts.calls import PATCH
 from hosts.mock_model import Call
 from plugin.kit import REPOSITORY
 
@@ -53,13 +54,14 @@ class Assistant:
         return self.model.requests[-1]
 
     def write_settings(self, path, text):
-        (self.machine.home / path).parent.mkdir()
+        (self.machine.home / path).parent.mkdir(parents=True)
         (self.machine.home / path).write_text(text)
 
 
 class ClaudeCode(Assistant):
     name, package = "claude", "@anthropic-ai/claude-code@2.1.358"
     resume = ("--continue",)
+    asking_first, free_to_write = (), ("--allowedTools", "Write")
 
     def use_mock(self):
         self.machine.environment |= {
@@ -85,10 +87,19 @@ class ClaudeCode(Assistant):
     def call(self, tool, **arguments):
         return Call(f"mcp__plugin_orgbrief_org__{tool}", arguments)
 
+    def write(self, name, text):
+        return Call("Write", {"file_path": str(self.machine.project / name), "content": text})
+
+    def delegate(self, task):
+        kind = {"subagent_type": "general-purpose", "run_in_background": False}
+        return Call("Agent", {"description": "Look", "prompt": task, **kind})
+
 
 class Codex(Assistant):
     name, package = "codex", "@openai/codex@0.177.4"
     resume = ("resume", "--last")
+    # A model whose name it does not know gets no `apply_patch` tool.
+    asking_first, free_to_write = ("-m", "gpt-5.5"), ("-m", "gpt-5.5", "--sandbox", "danger-full-access")
 
     def use_mock(self):
         self.machine.environment["MOCK_KEY"] = "dummy"
@@ -118,10 +129,17 @@ class Codex(Assistant):
     def call(self, tool, **arguments):
         return Call(tool, arguments, "mcp__orgbrief")
 
+    def write(self, name, text):
+        return Call("apply_patch", PATCH.format(path=name, text=text))
+
+    def delegate(self, task):
+        return Call("spawn_agent", {"message": task}, "multi_agent_v1")
+
 
 class Copilot(Assistant):
     name, package = "copilot", "@github/copilot@1.0.102"
     resume = ("--continue",)
+    asking_first, free_to_write = (), ("--allow-tool", "write")
 
     def use_mock(self):
         self.machine.environment |= {
@@ -148,10 +166,19 @@ class Copilot(Assistant):
     def call(self, tool, **arguments):
         return Call(f"orgbrief-{tool}", arguments)
 
+    def write(self, name, text):
+        return Call("create", {"path": str(self.machine.project / name), "file_text": text})
+
+    def delegate(self, task):
+        return Call(
+            "task", {"description": "Look", "name": "look", "prompt": task, "agent_type": "general-purpose"}
+        )
+
 
 class Gemini(Assistant):
     name, package = "gemini", "@google/gemini-cli@0.72.0"
     resume = ("--resume", "latest")
+    asking_first, free_to_write = (), ("--approval-mode", "auto_edit")
 
     def use_mock(self):
         self.machine.environment |= {
@@ -180,3 +207,6 @@ class Gemini(Assistant):
 
     def call(self, tool, **arguments):
         return Call(f"mcp_orgbrief_{tool}", arguments)
+
+    def write(self, name, text):
+        return Call("write_file", {"file_path": name, "content": text})

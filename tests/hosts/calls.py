@@ -1,10 +1,12 @@
 """Each host's payloads for tool calls, readers of the answers, and pages that the hooks' tests share."""
 
 RULE = "Every image must run as the user named harbour, never as root."
-REQUIRED_RULE = "A migration must never drop a column in the release that stops using it."
+REQUIRED_RULE = (
+    "A migration must never drop a column in the release that stops using it"  # Codex cuts a full stop
+)
 RULES = {
     "containers.md": f"---\napplies_to: '*.containerfile'\n---\n# Containers\n\n{RULE}\n",
-    "migrations.md": f"---\napplies_to: '*.sql'\nrequired: true\n---\n# Migrations\n\n{REQUIRED_RULE}\n",
+    "migrations.md": f"---\napplies_to: '*.sql'\nrequired: true\n---\n# Migrations\n\n{REQUIRED_RULE}.\n",
 }
 LINTERS = {
     "ruby.md": "# Ruby\n\nThe linter that checks our style is Standard.\n",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 class Call(NamedTuple):
     tool: str
-    arguments: dict
+    arguments: dict | str
     namespace: str | None = None
 
 
@@ -38,7 +38,9 @@ def anthropic_events(reply, id_):
 
 
 def responses_events(reply, id_):
-    if isinstance(reply, Call):
+    if isinstance(reply, Call) and isinstance(reply.arguments, str):
+        item = {"type": "custom_tool_call", "call_id": id_, "name": reply.tool, "input": reply.arguments}
+    elif isinstance(reply, Call):
         item = {"type": "function_call", "call_id": id_, "name": reply.tool, "namespace": reply.namespace}
         item["arguments"] = json.dumps(reply.arguments)
     else:

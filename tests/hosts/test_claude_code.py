@@ -1,4 +1,4 @@
-"""What only Claude Code does: subagents, compaction and skills."""
+"""What only Claude Code does: compaction, skills, a team's set-up and corrections."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from hosts.assistants import ClaudeCode, Codex
+from hosts.git_server import git
 from hosts.mock_model import Call
 from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
 from plugin.kit import REPOSITORY
@@ -22,18 +23,6 @@ def test_passage_comes_once_and_again_after_compaction(claude):
     after = claude.ask("hello", "--continue")
     assert PROFILE_FACT in after and ANSWER not in after
     assert ANSWER in claude.ask(QUESTION, "--continue")
-
-
-def test_subagent_gets_the_brief(claude):
-    task = {
-        "description": "Look",
-        "prompt": "ERRAND",
-        "subagent_type": "general-purpose",
-        "run_in_background": False,
-    }
-    claude.ask("MAIN THREAD", script=[Call("Agent", task)])
-    [request] = [text for text in claude.model.requests if "ERRAND" in text and "MAIN THREAD" not in text]
-    assert PROFILE_FACT in request and "always sandwiches" in request
 
 
 def test_skill_loads_its_save_command_runs_and_the_next_start_has_the_answers(claude):
@@ -63,3 +52,41 @@ def test_documented_enrichment_command_works_and_starts_no_hook(kind, machine, m
     assert done.returncode == 0, done.stderr
     assert "Write search notes" in model.requests[0] and "# Organisation brief" not in model.requests[0]
     assert "Pager duties" in machine.orgbrief("list", "engineering").stdout
+
+
+def test_fresh_clone_is_served_its_handbook_with_no_command_run(claude, tmp_path):
+    handbook, service = tmp_path / "company" / "handbook", tmp_path / "company" / "service"
+    bare = handbook.with_suffix(".git")
+    files = {
+        handbook / "harbour.md": "# Harbour\n\nThe spare key hangs in the lighthouse.\n",
+        service / "org" / "orgbrief.toml": f'[[sources]]\nname = "handbook"\ngit = "{bare}"\n',
+    }
+    for path, text in files.items():
+        path.parent.mkdir(parents=True)
+        path.write_text(text)
+    for repository in (handbook, service):
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            git(repository, *arguments)
+    git(tmp_path, "clone", "--bare", handbook, bare)
+    git(tmp_path, "clone", service, "clone")
+    del claude.machine.environment["ORGBRIEF_NO_BACKGROUND"]
+    claude.write_settings(".config/orgbrief/settings.toml", "model = false")
+
+    read = claude.call("org_read", path="handbook/harbour.md")
+    assert "in the lighthouse" in claude.ask("hello", script=[read], cwd=tmp_path / "clone")
+    assert "in the lighthouse" not in claude.model.requests[0]
+    assert "in the lighthouse" in claude.ask("hello", cwd=tmp_path / "clone")
+
+
+def test_correction_needs_approval_and_then_leads_the_next_sessions_passages(claude):
+    def pages_served():
+        claude.ask(QUESTION)
+        return claude.model.requests[0].rpartition("Reference material from")[2]
+
+    correction = "Backfills now run in batches of 250 rows."
+    remember = claude.call("org_remember", text=correction, overrides="engineering/database-migrations.md")
+    assert "Saved" not in claude.ask("hello", script=[remember])
+    assert ANSWER in (before := pages_served()) and correction not in before
+    assert "Saved" in claude.ask("hello", "--allowedTools", remember.tool, script=[remember])
+    after = pages_served()
+    assert after.index(correction) < after.index(ANSWER)

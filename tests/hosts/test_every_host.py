@@ -4,8 +4,10 @@ import pytest
 
 import orgbrief
 
+from hosts.assistants import ClaudeCode, Codex, Copilot
+from hosts.calls import REQUIRED_RULE, RULE, RULES
 from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
-from plugin.kit import MANIFESTS
+from plugin.kit import MANIFESTS, wait_until
 
 pytestmark = pytest.mark.host
 
@@ -57,3 +59,47 @@ def test_prompt_goes_through_without_python(assistant):
     request = assistant.ask(QUESTION)
     assert QUESTION in request
     assert PROFILE_FACT not in request
+
+
+def test_write_brings_its_rule_and_a_required_rule_holds_it_once(assistant, write):
+    project = write(RULES).parent
+    migration, was_there = assistant.write("drop.sql", "ALTER TABLE boats DROP name;"), []
+
+    def retry(_):
+        was_there.append((project / "drop.sql").exists())
+        return migration
+
+    script = [assistant.write("api.containerfile", "FROM scratch"), migration, retry]
+    assistant.ask("hello", *assistant.free_to_write, script=script)
+    counts = [(text.count(RULE), text.count(REQUIRED_RULE)) for text in assistant.model.requests]
+    rule, required = counts[0]  # the brief may have them too
+    assert counts[1:] == [(rule + 1, required), (rule + 1, required + 1), (rule + 1, required + 1)]
+    assert was_there == [False]
+    assert (project / "api.containerfile").exists() and (project / "drop.sql").exists()
+
+
+def test_neither_a_write_nor_a_correction_is_approved_for_the_user(assistant, write):
+    project = write(RULES).parent
+    migration = assistant.write("drop.sql", "ALTER TABLE boats DROP name;")
+    script = [assistant.write("api.containerfile", "FROM scratch"), migration, migration]
+    if assistant.name != "gemini":  # which asks before every tool, but in these runs is told to allow ours
+        script.append(assistant.call("org_remember", text="Zeppelins are our transport."))
+    assistant.ask("hello", *assistant.asking_first, script=script)
+    assert len(assistant.model.requests) == len(script) + 1
+    assert not (project / "api.containerfile").exists() and not (project / "drop.sql").exists()
+    assert "Zeppelins" not in assistant.machine.orgbrief("summary").stdout
+
+
+@pytest.mark.parametrize(
+    "bare_assistant", [ClaudeCode, Codex, Copilot], indirect=True, ids=lambda kind: kind.name
+)
+def test_subagent_gets_the_brief(assistant):
+    def errands():
+        return [text for text in assistant.model.requests if "ERRAND" in text and "MAIN THREAD" not in text]
+
+    def wait_for_it(_):
+        wait_until(errands, 60)  # Codex's runs beside the main thread
+        return "ok"
+
+    assistant.ask("MAIN THREAD", script=[assistant.delegate("ERRAND"), wait_for_it, wait_for_it])
+    assert errands()[0].count("# Organisation brief") == 1 and PROFILE_FACT in errands()[0]
