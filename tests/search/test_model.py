@@ -170,7 +170,11 @@ def test_coding_task_gets_the_convention_that_bears_on_it_and_small_talk_gets_no
 
 
 def test_shipped_vectors_are_those_of_the_coding_prompts():
-    prompts = read_prompts(str(REPOSITORY / "benchmarks" / "ordinary.jsonl"))
+    prompts = [
+        prompt
+        for name in ("ordinary.jsonl", "coding_prompts_other_languages.jsonl")
+        for prompt in read_prompts(str(REPOSITORY / "benchmarks" / name))
+    ]
     vectors = [encoder_of(minilm.MINILM).embed(request_of(prompt).split()).vector for prompt in prompts]
     assert (
         min(made @ shipped for made, shipped in zip(vectors, vectors_of(minilm.MINILM), strict=True)) > 0.95

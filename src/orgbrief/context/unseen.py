@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from orgbrief.budget import size
 from orgbrief.context.session import Session
+from orgbrief.corrections.active import Served
 from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.passages.packing import Packed
 
@@ -16,7 +17,10 @@ def unseen(outlines: Outlines, hits: Iterable[Hit], session: Session) -> list[Hi
 
     def is_in_a_brief(hit: Hit) -> bool:
         page = outlines[hit.path]
-        text = page.block(hit).text
+        line, text = page.block(hit)[:2]
+        # A correction is repeated where it matters, since the brief may hold the old text too.
+        if outlines.corrections.leading([Served(hit.path, line, text)]):
+            return False
         # A few words, such as "Yes.", may stand in the brief for another reason.
         if size(text) < _SPEAKS_FOR_ITSELF_BYTES:
             text = page.fields[hit.field].prose

@@ -1,9 +1,10 @@
-"""Search as a tool: filters, passages, and the notices of withheld pages."""
+"""Search as a tool: filters, passages, and what the search could not see."""
 
 import re
 from collections.abc import Iterable
 
 from orgbrief.budget import clip, size, take_while_room
+from orgbrief.library.catalog import Catalog
 from orgbrief.library.empty_searches import keep_empty_search
 from orgbrief.library.view import View
 from orgbrief.search.engine import Searcher
@@ -15,28 +16,30 @@ from orgbrief.tools.answer import Answer
 
 def search(view: View, query: str, filters: object, budget: int | None) -> Answer:
     budget = budget or view.settings.passage_budget
-    rules = None
-    if filters is not None:
-        from orgbrief.tools.filters import checked, matching
+    within = None if filters is None else _matching(view, filters)
+    related = [] if within is not None else _related_notices(query, view.catalog.notices().values())
+    notices = take_while_room(related, lambda notice: size(f"Withheld: {notice}\n"), budget // 4)
+    closing = [*(f"Withheld: {notice}" for notice in notices), *_unconverted(view.catalog)]
+    room = budget - 1 - sum(size(line) + 1 for line in closing)  # a command ends with a line break
 
-        rules = checked(filters)
-
-    catalog, searcher = view.catalog, Searcher(view)
-    within = matching(catalog, rules) if rules else None
-    about = [] if rules else _about(query, catalog.notices().values())
-    notices = take_while_room(about, lambda notice: size(f"Withheld: {notice}\n"), budget // 4)
-    lines = [f"Withheld: {notice}" for notice in notices]
-    room = budget - 1 - sum(size(line) + 1 for line in lines)  # a command ends with a line break
+    searcher = Searcher(view)
     found = searcher.find(query, room, within=within)
     packed = found.packed(Outlines(view), room)
-    if packed.text:
-        lines.insert(0, packed.text)
     if not found.candidates:
         keep_empty_search(view.library, query)
     if searcher.wants_indexing:
         view.library.start_indexing()
-    text = "\n".join(lines) or clip(_why_nothing(found, within), room)
-    return Answer(text, {"passages": [*map(_as_data, packed.passages)], "notices": notices}, packed.paths)
+    is_answered_by_a_notice = notices and not found.candidates
+    opening = [] if is_answered_by_a_notice else [packed.text or clip(_why_nothing(found, within), room)]
+    data = {"passages": [*map(_as_data, packed.passages)], "notices": notices}
+    return Answer("\n".join([*opening, *closing]), data, packed.paths)
+
+
+def _matching(view: View, filters: object) -> set[str]:
+    from orgbrief.tools.filters import checked, matching  # pydantic takes longer to load than a search
+
+    rules = checked(filters)
+    return matching(view.catalog, rules)
 
 
 def _why_nothing(found: Found, within: set[str] | None) -> str:
@@ -45,12 +48,17 @@ def _why_nothing(found: Found, within: set[str] | None) -> str:
     return "There are results, but none fits this budget." if found.candidates else "No results."
 
 
+def _unconverted(catalog: Catalog) -> list[str]:
+    count = sum(finding.kind == "pending" for finding in catalog.findings())
+    return [f"Documents not searched, still being converted: {count:,}."] if count else []
+
+
 def _as_data(passage: Passage) -> dict[str, object]:
     return passage._asdict() | {"marks": passage.marks.strip()}
 
 
-def _about(query: str, notices: Iterable[str]) -> list[str]:
-    """The two notices that share most with the query."""
+def _related_notices(query: str, notices: Iterable[str]) -> list[str]:
+    """The two notices of withheld pages that share most with the query."""
     wanted = _word_starts(query[:1000])
     shared = {notice: len(wanted & _word_starts(notice)) for notice in sorted(notices)}
     return sorted(filter(shared.get, shared), key=lambda notice: -shared[notice])[:2]

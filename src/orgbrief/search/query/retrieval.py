@@ -14,6 +14,7 @@ from orgbrief.search.index.chunks import Sentence
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store
 from orgbrief.search.passages.outline import Hit, Outlines, Place
 from orgbrief.search.passages.packing import Packed, pack
+from orgbrief.search.query.fusion import fused
 from orgbrief.search.query.keywords import Keywords
 from orgbrief.search.query.ranking import Candidate, favouring, ranked
 from orgbrief.search.query.records import named_pages
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
     from orgbrief.search.embedding.encoder import Floats
     from orgbrief.search.embedding.vectors import Vectors
 
+_LIST_FACTOR = 4
 _LEAST_COSINE = 0.2
+# A block is served if its chance of holding the answer is worth its bytes, in the default budget.
 _LEAST_CHANCE_A_BYTE = 4e-5
 _FEWEST_BYTES_OF_A_BLOCK = 30
 _NAMED_PAGE_BONUS = 12.0
@@ -65,7 +68,8 @@ class Found(NamedTuple):
     def packed(self, outlines: Outlines, budget: int) -> Packed:
         """As many passages as the evidence calls for: few where one block stands out."""
         hits = self.hits
-        least_worth = _LEAST_CHANCE_A_BYTE * min(1, (limits.PASSAGES_BYTES / max(budget, 1)) ** 2)
+        # Whoever raises the budget wants the less likely blocks too.
+        least_worth = _LEAST_CHANCE_A_BYTE / max(1, budget / limits.PASSAGES_BYTES) ** 2
         likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK]
         return pack(outlines, likely or hits[:1], budget, query=self.keywords.query, least_worth=least_worth)
 
@@ -74,7 +78,7 @@ class Retrieval:
     """One query, on one state of the index."""
 
     def __init__(self, store: Store, keywords: Keywords, count: int, pages: Sequence[int] | None) -> None:
-        """`count` is about how many chunks each way of finding gives. `pages` narrows the search."""
+        """`count` is about how many chunks to measure. `pages` narrows the search."""
         self._store, self._keywords, self._count, self._pages = store, keywords, count, pages
         self.lacks_vectors = False
         self._named = [page for page in named_pages(store, keywords.query) if pages is None or page in pages]
@@ -89,11 +93,13 @@ class Retrieval:
 
         return found._replace(candidates=favouring(found.candidates, bonus), names_a_page=True)
 
-    def _by_keywords(self, count: int) -> list[int]:
-        of_named_pages = [
-            chunk.id for page in self._named for chunk in islice(self._store.chunks_of(page), count)
+    def _chunks(self, ids: list[int]) -> list[Indexed]:
+        """In the order of `ids`, after those of the pages that the query names."""
+        named = [
+            chunk.id for page in self._named for chunk in islice(self._store.chunks_of(page), self._count)
         ]
-        return [*of_named_pages, *self._keywords.best_chunks(count, self._pages)]
+        order = {chunk: rank for rank, chunk in enumerate(dict.fromkeys([*named, *ids]))}
+        return sorted(self._store.chunks(order), key=lambda chunk: order[chunk.id])
 
     def _ranked(self, query: str, vectors: Vectors | None) -> Found:
         try:
@@ -101,8 +107,8 @@ class Retrieval:
                 return found
         except ModelError:
             self.lacks_vectors = True
-        chunks = self._store.chunks(self._by_keywords(2 * self._count))
-        candidates = [*measured(chunks, self._keywords, None)]
+        chunks = self._chunks(self._keywords.best_chunks(2 * self._count, self._pages))
+        candidates = measured(chunks, self._keywords, None)
         return Found(ranked(candidates, weights_of(KEYWORDS).ranking), self._keywords)
 
     def _by_meaning(self, query: str, vectors: Vectors) -> Found | None:
@@ -111,11 +117,9 @@ class Retrieval:
         from orgbrief.search.embedding.vectors import texts_of
 
         keywords, meaning = self._keywords, Meaning(query, self._keywords.weight_of, vectors.model)
-        ids = [
-            *self._by_keywords(self._count * 2 // 3),
-            *meaning.nearest(vectors.sketches(), self._count, self._pages),
-        ]
-        chunks: list[Indexed] = sorted(self._store.chunks(ids), key=lambda chunk: ids.index(chunk.id))
+        by_keywords = keywords.best_chunks(_LIST_FACTOR * self._count, self._pages)
+        by_meaning = meaning.nearest(vectors.sketches(), _LIST_FACTOR * self._count, self._pages)
+        chunks = self._chunks(fused(by_keywords, by_meaning, self._count * 5 // 4))
         texts = texts_of(chunks)
         stored = vectors.stored(texts)
         # A page too new for its vectors still competes, with the chunks that its keywords favour.
@@ -130,6 +134,6 @@ class Retrieval:
             return None
         nearness = meaning.of_sentences(chunks, stored)
         is_near = keywords.words or max(row.chunk for row in nearness) >= _LEAST_COSINE
-        candidates = [*measured(chunks, keywords, nearness)] if is_near else []
+        candidates = measured(chunks, keywords, nearness) if is_near else []
         model = vectors.model.name
         return Found(ranked(candidates, weights_of(model).ranking), keywords, model, meaning.vector)
