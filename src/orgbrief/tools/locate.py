@@ -15,9 +15,10 @@ from orgbrief.library.view import View
 from orgbrief.pages.order import FORMATS_ON_REQUEST, is_index, reading_order, without_suffix
 from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.short_paths import short_paths
+from orgbrief.pages.spelling import folded
 from orgbrief.quoting import as_text
 from orgbrief.runtime.files import is_inside
-from orgbrief.tools.page_names import folded, named_pages
+from orgbrief.tools.page_names import named_pages
 
 _LONGEST_PATH = 4096
 _QUOTED = re.compile(r'''"(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"''')

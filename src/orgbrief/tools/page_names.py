@@ -1,11 +1,11 @@
 """The pages that go by a name, a title or a record's number."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 from orgbrief.pages.order import is_index, without_suffix
 from orgbrief.pages.page import Card
+from orgbrief.pages.spelling import folded
 
 _SPACING = re.compile(r'[\s_"-]+')
 _NUMBER = re.compile(r"(?P<series>[^\W\d_]{0,12})[\s_#.-]{0,3}(?P<number>\d{1,9})")
@@ -35,10 +35,6 @@ def named_pages(cards: Iterable[Card], short_paths: Mapping[str, str], spelled: 
     if not in_series and series in _ANY_RECORD:
         in_series = [card.path for card in numbered if card.number is not None]
     return list(dict.fromkeys([*named, *in_series]))
-
-
-def folded(path: str) -> str:
-    return (path if path.isascii() else unicodedata.normalize("NFC", path)).casefold()
 
 
 def _goes_by(card: Card, short_path: str, wanted: str) -> bool:
