@@ -1,0 +1,146 @@
+"""A correction comes first wherever the text that it corrects is served."""
+
+import pytest
+
+from samples import HANDBOOK, context, prose
+
+PYTHON = """---
+applies_to: "*.py"
+---
+# Python
+
+## Linting
+
+Every Python module must pass Flake8 before it is merged.
+
+## Packaging
+
+Build wheels with Hatch, and publish them to the internal index.
+"""
+OLD, NEW = "must pass Flake8", "We no longer use Flake8. Run Ruff instead."
+PROMPT = "which linting must a Python module pass before it is merged?"
+
+
+@pytest.fixture(autouse=True)
+def handbook(write):
+    return write(HANDBOOK | {"python.md": PYTHON})
+
+
+def comes_first(text):
+    return 0 <= text.find(NEW) < text.find(OLD)
+
+
+@pytest.mark.parametrize("overrides", [["--overrides", "python#linting"], ["--overrides", "python"], []])
+def test_it_leads_the_brief_read_search_and_the_next_sessions_prompt(cli, hook, overrides):
+    assert OLD in context(hook("prompt", prompt=PROMPT, session_id="before"))
+    cli("remember", NEW, *overrides)
+    assert comes_first(context(hook("session-start")))
+    assert NEW in context(hook("prompt", prompt=PROMPT)).partition("[python.md")[0]
+    for command in (["read", "python.md"], ["read", "python#Linting"], ["search", PROMPT]):
+        assert comes_first(cli(*command).out), command
+
+
+def test_it_leads_a_steps_rules(cli):
+    cli("remember", NEW, "--overrides", "python#linting")
+    assert comes_first(cli("rules", "src/app.py").out)
+
+
+@pytest.mark.parametrize("overrides", [["--overrides", "python#linting"], []])
+def test_it_stays_away_from_other_text(cli, overrides):
+    cli("remember", NEW, *overrides)
+    for command, expected in (
+        (["read", "python#Packaging"], "Hatch"),
+        (["search", "annual leave"], "twenty"),
+    ):
+        text = cli(*command).out
+        assert expected in text and NEW not in text
+
+
+def test_the_brief_and_the_listing_mark_what_is_overridden(cli):
+    cli("remember", NEW, "--overrides", "python#linting")
+    assert "- python [corrected]: Linting [corrected]: Every" in cli("summary").out
+    listing = cli("list").out
+    assert "python.md (Python) [corrected]: see my-corrections/" in listing and OLD not in listing
+
+
+def test_the_brief_gives_no_overridden_text_whose_correction_is_too_old_to_fit(cli):
+    path = cli("remember", f"{NEW} {prose(300, 0)}", "--overrides", "python#linting", "--json").json["path"]
+    for number in range(8):
+        cli("remember", f"Newer {number}: {prose(300, number)}")
+    brief = cli("summary").out
+    assert "Newer 7" in brief and "Further corrections" in brief
+    assert NEW not in brief and OLD not in brief
+    assert f"Linting: see the correction {path}" in brief and "Build wheels" in brief
+
+
+def test_read_keeps_its_budget_and_names_the_corrections_that_do_not_fit(cli, write):
+    write({"long.md": prose(9000, 1)})
+    path = cli("remember", prose(1400, 2), "--overrides", "long", "--json").json["path"]
+    text = cli("read", "long", "--budget", 1000).out
+    assert len(text.encode()) <= 1000 and path in text.splitlines()[0]
+
+
+def test_it_holds_for_the_whole_page_once_its_heading_is_renamed(cli, write):
+    cli("remember", NEW, "--overrides", "python#linting")
+    write({"python.md": PYTHON.replace("Linting", "Static checks")})
+    assert comes_first(cli("read", "python#Static checks").out)
+
+
+def test_it_follows_a_handbook_that_becomes_a_named_source(cli, write, handbook, project):
+    cli("remember", NEW, "--overrides", "python#linting", "--own")
+    handbook.rename(project / "company")
+    write({"orgbrief.toml": '[[sources]]\nname = "handbook"\npath = "company"'})
+    assert "overrides handbook/python.md#Linting" in cli("read", "handbook/python.md").out
+
+
+def test_the_brief_stops_naming_a_target_that_turns_private(cli, write):
+    cli("remember", NEW, "--overrides", "python#linting")
+    assert "python.md" in cli("summary").out
+    write({"python.md": PYTHON.replace("applies_to", "private: true\napplies_to")})
+    brief = cli("summary").out
+    assert NEW in brief and "python" not in brief
+
+
+def test_a_named_source_corrects_only_its_own_pages(cli, write, project):
+    write({"orgbrief.toml": '[[sources]]\nname = "vendor"\npath = "vendor"'})
+    (project / "vendor/corrections").mkdir(parents=True)
+    (project / "vendor/python.md").write_text("Indent with tabs.")
+    (project / "vendor/corrections/a.md").write_text(
+        "---\ntype: correction\noverrides: python.md\n---\nSpaces."
+    )
+    assert "Spaces." in cli("read", "vendor/python.md").out
+    assert "Spaces." not in cli("read", "python.md").out
+
+
+def test_a_correction_typed_by_hand_counts(cli, write):
+    page = f"\ufeff---\nType: Correction\nDate: 3 March 2026\nOverrides: python.md#linting\n---\n\n\n{NEW}\n"
+    write({"corrections/ruff.md": page.replace("\n", "\r\n")})
+    text = cli("read", "python.md").out
+    assert comes_first(text) and "Correction of 2026-03-03" in text
+
+
+def test_it_follows_a_named_source_that_becomes_the_first_folder(cli, write, handbook, project):
+    handbook.rename(project / "company")
+    write({"orgbrief.toml": '[[sources]]\nname = "handbook"\npath = "company"'})
+    cli("remember", NEW, "--overrides", "python#linting", "--own")
+    (handbook / "orgbrief.toml").unlink()
+    cli("use", project / "company")
+    assert "overrides python.md#Linting" in cli("read", "python.md").out
+
+
+def test_it_does_not_move_to_a_namesake_when_its_page_is_deleted(cli, write, handbook):
+    write({"travel.md": "Walk."})
+    cli("remember", "Fly.", "--overrides", "people/travel.md")
+    assert "Fly." in cli("read", "people/travel.md").out
+    (handbook / "people/travel.md").unlink()
+    assert "Fly." not in cli("read", "travel.md").out
+
+
+def test_a_corrected_answer_in_the_profile_still_hides_a_later_sources(cli, write, project):
+    settings = '[[sources]]\nname = "company"\npath = "company"'
+    write({"technology-stack.md": "## Data stores\nSQLite.", "orgbrief.toml": settings})
+    (project / "company").mkdir()
+    (project / "company/technology-stack.md").write_text("## Data stores\nOracle.")
+    cli("remember", "We moved to DuckDB.", "--overrides", "technology-stack.md#Data stores")
+    brief = cli("summary").out
+    assert "Data stores [corrected]: SQLite." in brief and "Oracle" not in brief
