@@ -160,6 +160,7 @@ def test_text_that_only_looks_like_markup_stays(text):
         ('Swim <Badge text="Beta" color="red" />.', "Swim Beta."),
         ('{% include warning.html content="No diving" %}', "Warning: No diving"),
         ("<%= warning_text('No diving here') %>", "Warning: No diving here"),
+        ('[Swim][s].\n\n[s]:{% page "sea/" %}', "Swim."),
         ("{% raw %}Write {% tide %}.{% endraw %}", "Write {% tide %}."),
         ("{% highlight sh %}\n# swim\n{% endhighlight %}", "`# swim`"),
         ("![Tide table](t.png) ![logo](l.png) ![CI](badge.svg)", "[image: Tide table]"),

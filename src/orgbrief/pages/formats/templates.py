@@ -33,7 +33,7 @@ _STATEMENT = re.compile(
 _SILENT = frozenset({"raw", "assign", "set", "capture", "for", "toc", "import", "extends", "block", "load"})
 _BRANCHES = ("else", "elsif", "elif")
 _FENCED = ("highlight", "codeblock")
-_BEFORE_TARGET = ("](", "]: ", 'href="', "](<")
+_BEFORE_TARGET = ("](", "]: ", "]:", 'href="', "](<")
 _ID = re.compile(r'#([^\s"<>]+)')
 _CLASS = re.compile(r"\.([a-z]+)")
 _LOOK_AROUND = 400
