@@ -1,5 +1,6 @@
 """A fingerprint of the code that is running. A cache made by other code is never used."""
 
+import marshal
 import os
 import sys
 
@@ -21,7 +22,7 @@ def fingerprint() -> str:
 def _remembered_fingerprint() -> str:
     """Reading all the code is too slow for a start, so it is done only when a file has changed."""
     files, libraries = _own_files(_PACKAGE), _library_folder()
-    stamp = digest_of(files, libraries and os.stat(libraries).st_mtime_ns)
+    stamp = digest(marshal.dumps((files, libraries and os.stat(libraries).st_mtime_ns), 2))
     name = digest_of(_PACKAGE, libraries)
     try:
         with open(os.path.join(paths.cache_folder(), "code", name), "rb") as file:

@@ -10,6 +10,7 @@ from orgbrief.errors import OrgbriefError
 from orgbrief.pages.order import DOCUMENT_SUFFIXES, kind_of, page_suffixes
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.files import is_inside
+from orgbrief.sources.folder_reader import FolderReader
 from orgbrief.sources.folder_rules import RULE_FILES, FolderRules, root_from_top, rules_in
 from orgbrief.sources.ignore import Verdicts
 from orgbrief.sources.source import FIRST, IGNORE_FILE, Source
@@ -55,8 +56,12 @@ class SourceFiles:
             if os.path.lexists(source.root) or source.kind != FIRST
             else []
         )
-        while pending:
-            pending += self._list(*pending.pop())
+        self._reader = FolderReader()
+        try:
+            while pending:
+                pending += self._list(*pending.pop())
+        finally:
+            self._reader.close()
         self._follow_links()
         self._verdicts.save()
         if len(self.pages) > limits.PAGE_COUNT:
@@ -86,14 +91,13 @@ class SourceFiles:
     def _take(self, folder: str, entries: list[os.DirEntry[str]], rules: FolderRules) -> list[str]:
         subfolders, ignore_files, prefix = [], rules.ignore_files, self._source.prefix
         suffixes = page_suffixes(rules.formats)
-        # With the policy in its signature, a page is judged again when the policy changes.
-        policy = digest_of(rules.withheld_types, rules.scopes)[:8]
+        place, pages = os.path.join(self._source.root, *folder.split("/")), []
         for entry in entries:
             name = entry.name
             if name.startswith((".", "~$")):  # Word keeps a lock file beside an open document
                 continue
             is_link = entry.is_symlink()
-            is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+            is_folder = os.path.isdir(place + name) if is_link else entry.is_dir()
             is_page = not is_folder and name.lower().endswith(suffixes)
             if not (is_page or is_folder or name.lower().endswith(DOCUMENT_SUFFIXES)):
                 continue
@@ -107,9 +111,11 @@ class SourceFiles:
             elif is_link:
                 self._links.append(prefix + path.rstrip("/"))
             elif is_page:
-                self._sign(self.pages, prefix + path, entry, policy)
-            elif entry.path not in self._other_roots:
+                pages.append(entry)
+            elif place + name not in self._other_roots:
                 subfolders.append(path)
+        # With the policy in its signature, a page is judged again when the policy changes.
+        self._sign(self.pages, folder, pages, digest_of(rules.withheld_types, rules.scopes)[:8])
         return subfolders
 
     def _list_notes(self, start: str) -> None:
@@ -121,7 +127,7 @@ class SourceFiles:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(f"{folder}{entry.name}/")
                 elif entry.name.endswith(".json") and entry.name.isprintable() and not entry.is_symlink():
-                    self._sign(self.notes, self._source.prefix + folder + entry.name, entry, "")
+                    self._sign(self.notes, folder, [entry], "")
 
     def _entries(self, folder: str, start: str = "") -> list[os.DirEntry[str]]:
         served = self._source.prefix + folder
@@ -129,7 +135,7 @@ class SourceFiles:
             self.skipped[served] = f"it is nested deeper than the limit of {limits.FOLDER_DEPTH} folders"
             return []
         try:
-            entries = list(os.scandir(os.path.join(self._source.root, folder)))
+            entries = self._reader.entries(os.path.join(self._source.root, folder))
         except OSError as error:
             if not folder:
                 raise
@@ -141,21 +147,23 @@ class SourceFiles:
         return entries
 
     def _sign(
-        self, signatures: dict[str, Signature], path: str, entry: os.DirEntry[str], policy: str
+        self, signatures: dict[str, Signature], folder: str, files: list[os.DirEntry[str]], policy: str
     ) -> None:
-        try:
-            status = entry.stat()
-        except FileNotFoundError:
-            return
-        except OSError as error:
-            self.skipped[path] = f"it cannot be read ({error.strerror})"
-            return
-        modified, changed = status.st_mtime_ns, status.st_ctime_ns
-        recent = self._now - 2 * _SECOND
-        if (changed > recent or modified > recent) and _in_this_tick(self._now, modified, changed):
-            signatures[path] = UNSETTLED
-        else:
-            signatures[path] = status.st_size, modified, changed, status.st_ino, policy
+        """Every hook waits for this loop, so it does as little as it can for each file."""
+        start, recent = self._source.prefix + folder, self._now - 2 * _SECOND
+        for entry in files:
+            try:
+                status = entry.stat()
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self.skipped[start + entry.name] = f"it cannot be read ({error.strerror})"
+                continue
+            modified, changed = status.st_mtime_ns, status.st_ctime_ns
+            if (changed > recent or modified > recent) and _in_this_tick(self._now, modified, changed):
+                signatures[start + entry.name] = UNSETTLED
+            else:
+                signatures[start + entry.name] = status.st_size, modified, changed, status.st_ino, policy
 
     def _follow_links(self) -> None:
         """A link is a page only if it leads to one. A linked folder inside is listed where it really is."""
