@@ -126,6 +126,7 @@ The secret is teamwork. Token: ERC20
 commit 3f786850e387550fdab836ed7e6dc881de23001b, image@sha256:3f786850e387550fdab836ed7e6dc881de23001b
 https://docs.example.com/document/d/1aB_Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM/edit
 password:\\n  valueFrom:\\nintegrity="sha384-Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM"
+![coverage](https://ci.example.com/badge.svg?token=GB9EmXk2Lq)
 CACHE_KEY=orders-v2 PUBLIC_KEY=Xk29fLq8ZrT0pWm4NcY7uHs3
 -----BEGIN PRIVATE KEY-----\\n...\\n-----END PRIVATE KEY-----
 It starts with -----BEGIN EC PRIVATE KEY----- and, once rotated, ends with -----END EC PRIVATE KEY-----.

@@ -41,7 +41,7 @@ _BEFORE_A_SECRET_KEY = re.compile(
     r"|client|auth|admin|service|shared|storage|role|deploy|routing|integration)(?:\\?[_ .-])?|[A-Z]_|[?&])\Z"
 )
 _BEFORE_A_PLAIN_VALUE = re.compile(
-    r"(?:page|search|next|continuation|public|publishable|cache)[_-]?\Z", re.IGNORECASE
+    r"(?:page|search|next|continuation|public|publishable|cache|\.svg\?)[_-]?\Z", re.IGNORECASE
 )
 _BEFORE_A_TOKEN = re.compile(r"(?:\A|[^a-z]|auth|api|access)\Z", re.IGNORECASE)
 _REST_OF_A_VALUE = re.compile(r"""[^\s"'`<)&;]+""")
