@@ -99,13 +99,14 @@ def _page(
     path: str, header: Header, unmasked: str, masked: str, fields: list[Field], findings: list[Finding]
 ) -> Page:
     shown = header._replace(values=cleaned_values(header.values))
-    served_fields = cleaned_fields(fields)
+    text = inert(masked)
+    served_fields = cleaned_fields(fields, text)
     findings = [*findings, *secret_findings(path, unmasked, masked, fields, served_fields)]
     stale_after, date_fault = review_date(shown)
     if date_fault:
         findings.append(Finding(path, "date", date_fault, 1))
     card = cleaned_card(card_of(path, shown, served_fields, stale_after))
-    return Page(card, inert(masked), served_fields, shown.values, findings)
+    return Page(card, text, served_fields, shown.values, findings)
 
 
 def _scanned_pages(path: str, document: Document) -> list[Finding]:

@@ -192,7 +192,7 @@ class _Reader:
             with self.tree.open_group():
                 self.read_blocks(deque(lines))
                 if options.get("style") in ("quote", "verse") and "by" in options:
-                    self.tree.paragraph(f"— {options['by']}", lines[-1].number)
+                    self.tree.paragraph(f"(Quoted from {options['by']})", lines[-1].number)
 
     def _add_macro(self, macro: re.Match[str], line: int) -> None:
         if macro[1] == "include":  # it is never followed, but the reader should know where the text is

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from orgbrief.pages.formats.asciidoc.attributes import ENTRY, Attributes
 
+SEPARATOR = "[]"
+"""Stands for a comment between two blocks, which keeps two lists apart. It is an empty list of attributes."""
+
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|```(?=[\w ,+#-]*$)")
 _COMMENT_FENCE = re.compile(r"/{4,}")
 _CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)\[(.*)\]")
@@ -50,6 +53,8 @@ class _Preprocessor:
     def take(self, line: Line) -> None:
         if self._is_comment(line.text):
             self.hidden.add(line.number)
+            if self.lines and not self.lines[-1].text:
+                self.lines.append(line._replace(text=SEPARATOR))
         elif condition := _CONDITION.fullmatch(line.text):
             self._take_condition(line, *condition.groups())
         elif self._false_from is not None:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
-from orgbrief.pages.formats.asciidoc.lines import Line
+from orgbrief.pages.formats.asciidoc.lines import SEPARATOR, Line
 from orgbrief.pages.formats.spans import Cell, rows_of
 
 # What stands before a cell's bar: how many columns and rows it takes or how often it repeats, and its style.
@@ -23,7 +23,7 @@ def table_rows(fence: str, lines: list[Line], options: dict[str, str]) -> Iterat
     data_format = options.get("format") or _FORMAT_BY_FENCE.get(fence[0], "")
     separator = options.get("separator", "")[:1]
     if data_format in _DELIMITERS:
-        for line in lines:
+        for line in (line for line in lines if line.text != SEPARATOR):
             cells = next(csv.reader([line.text], delimiter=separator or _DELIMITERS[data_format]))
             yield line.number, cells
     elif cells_read := list(_cells(lines, separator or fence[0])):

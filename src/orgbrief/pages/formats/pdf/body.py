@@ -109,7 +109,7 @@ def _fields(paragraphs: list[Paragraph]) -> list[Field]:
             lists.close()
             with tree.open_table():
                 for row in run:
-                    tree.row(row.text.split(CELL_BREAK), row.first.page)
+                    tree.row(row.cells_under(run[0]), row.first.page)
             continue
         for paragraph in run:
             first, text = paragraph.first, paragraph.text.replace(CELL_BREAK, " ")

@@ -26,7 +26,8 @@ _MARGIN_SHARE = 0.11
 class Line(NamedTuple):
     text: str
     page: int
-    left: float
+    cell_lefts: list[float]
+    """Where the line starts, and where it starts again after each CELL_BREAK."""
     right: float
     baseline: float
     """Measured downward."""
@@ -36,6 +37,10 @@ class Line(NamedTuple):
     is_slanted: bool
     """Neither level nor upright, as a watermark is."""
     is_near_edge: bool
+
+    @property
+    def left(self) -> float:
+        return self.cell_lefts[0]
 
 
 def lines_of(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
@@ -49,10 +54,11 @@ def lines_of(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
         size = sorted(map(characters.size, samples))[2]
         fonts = [characters.font(place) for place in samples]
         height = characters.origin(samples[2])
+        text, cell_lefts = characters.with_gaps_marked(first, last, size)
         yield Line(
-            text=characters.with_gaps_marked(first, last, size),
+            text=text,
             page=number,
-            left=characters.box(first).left,
+            cell_lefts=cell_lefts,
             right=characters.box(last).right,
             baseline=top - height,
             size=round(size, 1),
@@ -75,14 +81,19 @@ class _Characters:
             place += 1
         return place
 
-    def with_gaps_marked(self, first: int, last: int, size: float) -> str:
-        def gap(spaces: re.Match[str]) -> str:
-            width = self.box(first + spaces.end()).left - self.box(first + spaces.start() - 1).right
-            return CELL_BREAK if width > _WIDEST_SPACE * size else spaces[0]
+    def with_gaps_marked(self, first: int, last: int, size: float) -> tuple[str, list[float]]:
+        cell_lefts = [self.box(first).left]
 
-        text = _WORD_GAP.sub(gap, self.text[first : last + 1])
+        def gap(spaces: re.Match[str]) -> str:
+            left = self.box(first + spaces.end()).left
+            if left - self.box(first + spaces.start() - 1).right <= _WIDEST_SPACE * size:
+                return spaces[0]
+            cell_lefts.append(left)
+            return CELL_BREAK
+
+        text = _WORD_GAP.sub(gap, self.text[first : last + 1].replace(CELL_BREAK, " "))
         # Characters past the first plane may come as two halves.
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), cell_lefts
 
     def box(self, place: int) -> raw.FS_RECTF:
         box = raw.FS_RECTF()

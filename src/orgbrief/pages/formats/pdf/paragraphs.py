@@ -12,7 +12,10 @@ _STOPS = tuple(".:!?。：！？")
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*+){HYPHEN_AT_BREAK}(\f?)(\w*)")
 _UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 _MARKER_GAP = re.compile(rf"^(\S|\(?[\w.]{{1,8}}[.)]|\d[\d.]*\.\d+){CELL_BREAK}")
+# In units of the type's size.
 _USUAL_LEADING = 1.2
+_TALLEST_RISE_IN_A_ROW = 5
+_CODE_CHARACTER_WIDTH = 0.6
 
 
 class Paragraph:
@@ -20,12 +23,25 @@ class Paragraph:
         self.lines = [line]
         self.first = line
         self.text = _MARKER_GAP.sub(r"\1 ", line.text, 1) if line.text.count(CELL_BREAK) == 1 else line.text
+        self.cell_lefts = line.cell_lefts[: self.text.count(CELL_BREAK) + 1]
         self.is_row = CELL_BREAK in self.text and not line.is_code
 
     def add(self, line: Line, joint: str) -> None:
         self.lines.append(line)
         self.text += joint + line.text
         self.is_row |= joint == CELL_BREAK
+        self.cell_lefts += line.cell_lefts if joint == CELL_BREAK else line.cell_lefts[1:]
+
+    def cells_under(self, header: "Paragraph") -> list[str]:
+        """An empty cell leaves no trace in a PDF, so in a short row each cell goes under the nearest heading."""
+        cells, columns = self.text.split(CELL_BREAK), header.cell_lefts
+        if len(cells) >= len(columns):
+            return cells
+        placed = [""] * len(columns)
+        for cell, left in zip(cells, self.cell_lefts, strict=True):
+            distances = [abs(column - left) for column in columns]
+            placed[distances.index(min(distances))] += f" {cell}"
+        return placed
 
 
 def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
@@ -59,12 +75,19 @@ def _joint(paragraph: Paragraph, line: Line, leading: float) -> str | None:
         is_prose = not (paragraph.is_row or line.is_code or starts_item(line.text))
         return PAGE_BREAK if is_same_type and runs_on and is_prose else None
     drop = line.baseline - above.baseline
-    if abs(line.baseline - paragraph.first.baseline) < line.size / 2 and line.left > above.left:
+    # The next cell of a row starts further right, and not lower. A page's next column starts much higher.
+    rise = paragraph.first.baseline - line.baseline
+    if (
+        drop < line.size / 2
+        and rise < _TALLEST_RISE_IN_A_ROW * line.size
+        and line.left > above.right - line.size
+    ):
         return CELL_BREAK if line.left - above.right > line.size / 2 or drop < -line.size / 2 else " "
+    if paragraph.first.is_code and line.is_code and 0 < drop < 3 * line.size:
+        indent = round(max(line.left - paragraph.first.left, 0) / (_CODE_CHARACTER_WIDTH * line.size))
+        return "\n" + " " * min(indent, 100)
     if not is_same_type or not -line.size / 2 < drop < (leading + 0.15) * line.size:
         return None
-    if paragraph.first.is_code and line.is_code:
-        return "\n" + " " * round(max(line.left - paragraph.first.left, 0) / (0.6 * line.size))
     if paragraph.is_row:
         return " " if line.left > paragraph.first.left + line.size else None
     if starts_item(line.text) or CELL_BREAK in line.text or (above.is_bold and _stands_out(paragraph, line)):

@@ -169,7 +169,7 @@ class _Reader:
 
     def _directive(self, node: DirectiveNode) -> None:
         name, line, content = node.name, self._line_of(node), "\n".join(node.content)
-        first_line = node.content_line + len(content) - len(content.lstrip("\n"))
+        first_line = node.content_line + len(content) - len(content.lstrip("\n")) if content else line
         if name == "meta":
             self.properties += node.options.items()
         elif name == "raw":

@@ -1,36 +1,36 @@
 """Takes a page's comments out of its source. docutils finds them, but does not say where they were."""
 
 import re
+from itertools import islice
 
 from docutils import nodes
 
-_COMMENT_START = re.compile(r"(?<![^\s|])\.\.(?: +|$)")
+_COMMENT_START = re.compile(r"(?<![^\s|])\.\.(?:\s+|$)")
+_BARE_START = re.compile(r" *(?<![^\s|])\.\.$")
+_WIDE_GAP_OR_BAR = re.compile(r"  |\|")
+_MOST_COMMENTS_ON_A_LINE = 20
 
 
 def without_comments(source: list[str], document: nodes.document) -> list[str]:
     comments: dict[str, set[tuple[str, ...]]] = {}
     for comment in document.findall(nodes.comment):
-        if text := tuple(line.strip() for line in comment.astext().strip().split("\n")):
-            comments.setdefault(_first_word(text[0]), set()).add(text)
-    comments.pop("", None)
-    lines = list(source)
-    for place in range(len(lines) if comments else 0):
-        for start in reversed([*_COMMENT_START.finditer(source[place].expandtabs())]):
-            rest = source[place].expandtabs()[start.end() :].strip()
+        if words := comment.astext().strip():
+            text = tuple(line.strip() for line in words.split("\n"))
+            comments.setdefault(_opening(text[0]), set()).add(text)
+    lines, source = list(source), [line.expandtabs() for line in source]
+    for place, line in enumerate(source if comments else ()):
+        for start in islice(_COMMENT_START.finditer(line), _MOST_COMMENTS_ON_A_LINE):
+            rest = line[start.end() :].strip()
             first = place if rest else place + 1
-            word = _first_word(rest or "".join(source[first : first + 1]))
-            for text in sorted(comments.get(word, ()), key=len, reverse=True):
-                if _blank_out(lines, first, text):
-                    lines[place] = lines[place][: start.start()] + lines[place][start.start() :].replace(
-                        "..", "", 1
-                    )
-                    lines[place] = lines[place].rstrip()
-                    break
+            alike = comments.get(_opening(rest or "".join(source[first : first + 1])), ())
+            if any(_blank_out(lines, first, text) for text in sorted(alike, key=len, reverse=True)):
+                lines[place] = _BARE_START.sub("", lines[place])
     return lines
 
 
-def _first_word(text: str) -> str:
-    return "".join(text.split()[:1])
+def _opening(text: str) -> str:
+    """What a comment's first line has in common with the source, where the next cell of a table may follow."""
+    return _WIDE_GAP_OR_BAR.split(text.strip(), maxsplit=1)[0].strip()
 
 
 def _blank_out(lines: list[str], first: int, comment: tuple[str, ...]) -> bool:

@@ -1,6 +1,7 @@
 """Has docutils parse a page with its directives and roles disarmed: none reads a file or runs code."""
 
 import re
+import time
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,10 @@ from docutils import frontend, nodes, utils
 from docutils.parsers import rst
 from docutils.parsers.rst import directives, roles
 from docutils.statemachine import StringList
+
+from orgbrief.pages.formats.document import FormatError
+
+CPU_SECONDS = 5.0
 
 CODE_DIRECTIVES = frozenset(
     {"code", "code-block", "sourcecode", "doctest", "testcode", "testoutput", "math", "ipython", "prompt"}
@@ -75,8 +80,25 @@ def parsed(source: str) -> nodes.document:
     for name in {(before or after).lower() for before, after in _ROLE_NAME.findall(source)}:
         roles.register_local_role(name, _any_role)
     document = utils.new_document("page", _settings())
+    _limit_time(document)
     rst.Parser().parse(_OTHER_LINE_BREAKS.sub(" ", source), document)
     return document
+
+
+def _limit_time(document: nodes.document) -> None:
+    """Some input takes docutils quadratic time. It reports each line and each fault, so it is stopped there."""
+    deadline, note_source = time.thread_time() + CPU_SECONDS, document.note_source
+
+    def check(*_: object) -> None:
+        if time.thread_time() > deadline:
+            raise FormatError(f"reading it takes longer than the limit of {CPU_SECONDS:g} seconds")
+
+    def note_source_in_time(source: str | None, offset: int | None) -> None:
+        check()
+        note_source(source, offset)  # type: ignore[arg-type]
+
+    document.note_source = note_source_in_time  # type: ignore[method-assign]
+    document.reporter.attach_observer(check)
 
 
 @cache
