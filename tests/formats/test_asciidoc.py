@@ -143,7 +143,7 @@ def test_own_header_withholds(top):
 
 
 @pytest.mark.parametrize(
-    "text", ["= Pay\n:private!:\n\nTen.", "= Pay\n\nTen. Write this.\n\n----\n:private: true\n----"]
+    "text", ["= Pay\n:private: false\n\nTen.", "= Pay\n\nTen. Write this.\n\n----\n:private: true\n----"]
 )
 def test_page_that_only_mentions_the_key_is_served(text):
     assert "Ten." in read(text).text

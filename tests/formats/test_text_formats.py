@@ -91,7 +91,8 @@ def test_template_gives_what_it_would_print_and_runs_nothing():
     page = page_of(
         "a.html.md.erb",
         "---\ntitle: Fees\n---\n# <%= current_page.data.title %>\n<%# Marmot\n%>\n"
-        "<%= warning_text('Pay on arrival.') %>\n\n<% if late %>See <%= link_to 'tides', 'tides.html' %>.<% end %>\n",
+        "<%= warning_text('Pay on arrival.') %>\n\n"
+        "<% if late %>See <%= link_to 'tides', 'tides.html' %>.<% end %>\n",
     )
     assert outline(page) == ["# Fees", "Warning: Pay on arrival.", "See tides."]
     assert lines_by_text(page)["See tides."] == 9

@@ -6,7 +6,8 @@ from orgbrief.pages.page import Withheld
 from formats.makers import NAMESPACES, docx, outline, page_of, paragraph, pdf, run
 
 STYLES = """
-<w:style w:type="paragraph" w:styleId="Top"><w:name w:val="heading 1"/><w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>
+<w:style w:type="paragraph" w:styleId="Top"><w:name w:val="heading 1"/>
+<w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>
 <w:style w:type="paragraph" w:styleId="Own"><w:name w:val="Acme Chapter"/><w:basedOn w:val="Top"/></w:style>
 <w:style w:type="paragraph" w:styleId="Hint"><w:name w:val="Hint"/><w:rPr><w:vanish/></w:rPr></w:style>
 <w:style w:type="character" w:styleId="Aside"><w:name w:val="Aside"/><w:basedOn w:val="Hint"/></w:style>
@@ -33,6 +34,28 @@ def test_headings_tables_and_properties_are_read():
     assert outline(page) == ["# Fees", "| Quay | Fee |", "| Quay | Fee | > | North | 10 |"]
     assert (page.card.title, page.card.status) == ("Harbour fees", "draft")
     assert "Marmot" not in repr(page)
+
+
+def test_numbers_are_those_that_word_shows():
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/>'
+        f'<w:numFmt w:val="{style}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for depth, (start, style, text) in enumerate([(4, "decimal", "%1."), (1, "lowerRoman", "%1(%2)")])
+    )
+    numbering = f"""<w:numbering {NAMESPACES}><w:abstractNum w:abstractNumId="7">{levels}</w:abstractNum>
+        <w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num></w:numbering>"""
+
+    def item(text, depth):
+        number = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="1"/></w:numPr>'
+        return f"<w:p><w:pPr>{number}</w:pPr>{run(text)}</w:p>"
+
+    page = read(
+        *(item("Moor.", 0), item("Bow.", 1), item("Stern.", 1), paragraph("Rest."), item("Pay.", 0)),
+        parts={"word/numbering.xml": numbering},
+    )
+    texts = [block.text for block in page.fields[0].blocks]
+    assert texts == ["4. Moor.", "- 4(i) Bow.", "- 4(ii) Stern.", "Rest.", "5. Pay."]
+    assert page.fields[0].blocks[2].parent == 0
 
 
 @pytest.mark.parametrize(

@@ -27,12 +27,15 @@ def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
     kind, source = kind_of(path), without_controls(raw)
     if kind != "markdown" and source.startswith(("%PDF-", "{\\rtf")):
         raise FormatError(why_not("text", source[:20].encode()))
-    if kind == "html":
-        return parse_converted(path, read_document(kind, source), policy)
     header = read_header(source)
+    if kind == "html":  # its first words are mostly a site's menu, so only a comment or a tag counts here
+        header = header._replace(marks=[mark for mark in header.marks if mark.in_header])
     findings = [Finding(path, "header", inert(header.fault), 1)] if header.fault else []
     if withheld := _withheld(path, header, policy, findings):
         return withheld
+    if kind == "html":
+        document = read_document(kind, source[header.end :])
+        return parse_converted(path, document._replace(properties=_all_properties(header, document)), policy)
     head = without_header_comments(visible_text(source[: header.end]).text, header)
     body = source[header.end :]
     if kind in ("rst", "asciidoc", "txt"):
@@ -81,11 +84,17 @@ def _parse_markup(
     marks = [*header.marks, *marks_of(document)]
     if kind_of(path) == "txt":
         marks += stamps_at_top(document)
-    stated = [(key, value) for key, values in header.values.items() for value in values]
-    header = header._replace(values=by_key([*stated, *document.properties]), marks=marks)
+    header = header._replace(values=by_key(_all_properties(header, document)), marks=marks)
     if withheld := _withheld(path, header, policy, findings):
         return withheld
     return _page(path, header, head + body, mask_secrets(head) + document.text, document.fields, findings)
+
+
+def _all_properties(header: Header, document: Document) -> list[tuple[str, str]]:
+    return [
+        *((key, value) for key, values in header.values.items() for value in values),
+        *document.properties,
+    ]
 
 
 def _withheld(path: str, header: Header, policy: Policy, findings: list[Finding]) -> Withheld | None:

@@ -19,6 +19,8 @@ _NAVIGATION = frozenset(
     | {"table_of_contents", "page-header-icon", "property-icon", "sphinxsidebar", "headerlink", "skip-link"}
     | {"TOC", "mw-editsection", "comments-section"}
 )
+_HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "display-none"})
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\w:|\bd-\w+-")
 _CONTENT = ("main", "article", "section", "blockquote", "figure")
 _HEAD = re.compile(r"<meta\b[^<>]*+>|<title\b[^<>]*+>[^<]*+", re.IGNORECASE)
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*+>([^<]*+)", re.IGNORECASE)
@@ -32,8 +34,10 @@ def read_html_page(markup: str) -> Document:
     left_out = _NAVIGATION | _hidden_by_style_sheets(markup)
 
     def is_left_out(name: str, attributes: Mapping[str, str | None]) -> bool:
-        is_search = attributes.get("role") == "search"
-        return name in _CONTROLS or is_search or not left_out.isdisjoint(_names_of(attributes))
+        names = _names_of(attributes)
+        if not _HIDING_CLASSES.isdisjoint(names) and not _SHOWN_ON_WIDE_SCREENS.search(" ".join(names)):
+            return True
+        return name in _CONTROLS or attributes.get("role") == "search" or not left_out.isdisjoint(names)
 
     page = _Page(list(shown(tokens_of(without_encoded(without_elements(markup))), is_left_out)))
     flow = Flow(TreeBuilder())
@@ -112,7 +116,7 @@ class _Page:
                 yield Token(TEXT, token.line, title.partition(" : ")[2] or title)
             elif "checkbox" in names and token.name != "input":
                 self._inside(token)
-                yield Token(TEXT, token.line, "[x] " if "checkbox-on" in names else "[ ] ")
+                yield Token(TEXT, token.line, "[x]" if "checkbox-on" in names else "[ ]")
             else:
                 yield token
 

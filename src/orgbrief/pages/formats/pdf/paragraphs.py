@@ -33,7 +33,7 @@ class Paragraph:
         self.cell_lefts += line.cell_lefts if joint == CELL_BREAK else line.cell_lefts[1:]
 
     def cells_under(self, header: "Paragraph") -> list[str]:
-        """An empty cell leaves no trace in a PDF, so in a short row each cell goes under the nearest heading."""
+        """An empty cell leaves no trace, so in a short row each cell goes under the nearest heading."""
         cells, columns = self.text.split(CELL_BREAK), header.cell_lefts
         if len(cells) >= len(columns):
             return cells

@@ -19,7 +19,7 @@ MOST_CHARACTERS = 1_000_000
 """docutils is slower than the other readers, and a start waits for it."""
 
 _NOT_SHOWN = frozenset(
-    {"contents", "sectnum", "index", "image", "highlight", "role", "default-role", "tabularcolumns", "todo"}
+    {"contents", "sectnum", "index", "image", "highlight", "role", "default-role", "tabularcolumns"}
     | {"currentmodule", "default-domain", "testsetup", "testcleanup", "target-notes"}
 )
 _DIRECTIVE_NAMES = {

@@ -29,7 +29,7 @@ def without_comments(source: list[str], document: nodes.document) -> list[str]:
 
 
 def _opening(text: str) -> str:
-    """What a comment's first line has in common with the source, where the next cell of a table may follow."""
+    """A comment's first line, up to where the next cell of a table could start in the source."""
     return _WIDE_GAP_OR_BAR.split(text.strip(), maxsplit=1)[0].strip()
 
 

@@ -3,6 +3,7 @@
 import re
 import time
 from functools import cache
+from textwrap import dedent
 from typing import Any
 
 from docutils import frontend, nodes, utils
@@ -48,6 +49,8 @@ class _AnyDirective(rst.Directive):
     has_content = True
 
     def run(self) -> list[nodes.Node]:
+        if self.name.lower() == "todo":  # Sphinx shows none
+            return [nodes.comment("", dedent(self.block_text).removeprefix(".."))]
         node = DirectiveNode()
         node.name, node.line = self.name.lower(), self.lineno
         lines = list(self.content)
@@ -86,7 +89,7 @@ def parsed(source: str) -> nodes.document:
 
 
 def _limit_time(document: nodes.document) -> None:
-    """Some input takes docutils quadratic time. It reports each line and each fault, so it is stopped there."""
+    """Some input takes docutils quadratic time. It reports each line and fault, and is stopped there."""
     deadline, note_source = time.thread_time() + CPU_SECONDS, document.note_source
 
     def check(*_: object) -> None:
