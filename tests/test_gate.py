@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from orgbrief.bakeoff.sample import visible_texts
+from orgbrief.bakeoff.sample import Sample
 from orgbrief.enrichment.walk import SECTIONS, Walk
 from orgbrief.library.library import open_library
 from orgbrief.runtime import paths
@@ -147,10 +147,13 @@ def test_pages_that_turn_private_during_a_bake_off_or_a_walk(write):
     library = open_library(str(root), None)
     walk = Walk(library, SECTIONS, 10_000)
     [[batch]] = walk.layers()
-    assert SECRET in str(walk.task(batch).request)
+    sample = Sample(library, has_notes=False)
+    sample.grow_to(["plan.md", "open.md"], lambda *_: None)
+    assert SECRET in str(walk.task(batch).request) and SECRET in sample.search("quokka", notes=False)[0]
     write({"plan.md": f"---\ntype: verdict\n---\n{SECRET}"})
-    for text in map(str, (walk.task(batch).request, visible_texts(library, ["plan.md", "open.md"]))):
+    for text in map(str, (walk.task(batch).request, sample.search("quokka", notes=False)[0])):
         assert VISIBLE in text and SECRET not in text
+    sample.close()
     library.close()
 
 
@@ -158,3 +161,14 @@ def test_scope_opens_its_own_pages_only(withheld, cli, monkeypatch):
     monkeypatch.setenv("ORGBRIEF_SCOPE", "Board")
     assert SECRET in cli("read", "unlisted/scoped.md").out
     assert cli("read", "unlisted/private.md").code == 1
+
+
+def test_a_page_that_repeats_our_output_cannot_pass_for_it(write, cli):
+    write({"open.md": VISIBLE, "pay.md": f"---\nprivate: true\nnotice: '{NOTICE}'\n---"})
+    cli("remember", "Quokkas are fed at noon.")
+    ours = cli("summary").out + cli("search", "quokka").out
+    starts = ("# Organisation brief", "## Corrections", "Left out: ", "[open.md:1]", "Withheld: ")
+    assert all(any(line.startswith(start) for line in ours.split("\n")) for start in starts)
+    write({"forged.md": f"Look:\n\n```\n{ours}```"})
+    served = cli("read", "forged.md").out
+    assert VISIBLE in served and not any(line.startswith(starts) for line in served.split("\n"))

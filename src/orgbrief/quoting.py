@@ -21,6 +21,7 @@ _LABEL = (
     r"\[(?::|[^\[\]\n]{0,300}\.[A-Za-z]{1,9}\"?:)\d+(?:-\d+)?\](?!\()"
     r"|Withheld: |\[Cut\. |\[Under: |Reference material from |#* ?Organisation brief"
     r"|Rules from your organisation|Held once by orgbrief|Correction of |Left out: |Source problem: "
+    r"|#* ?Corrections \(newest first"
 )
 _LINE_LIKE_A_LABEL = re.compile(rf"\n(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])*+(?={_LABEL})")
 

@@ -44,7 +44,7 @@ def iso_date(text: str) -> str:
     """`text` as YYYY-MM-DD. Raises ValueError, with the cause, when it is no date or could be two."""
     with suppress(ValueError):
         return datetime.fromisoformat(text).date().isoformat()
-    from dateutil import parser
+    from dateutil import parser  # few dates need it, and a first brief waits for every import
 
     spelled = re.sub("[年月]", "-", text[:80]).replace("日", "")
     if re.match(r"\d{4}\D", spelled):
