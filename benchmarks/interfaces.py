@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from corpora import questions_of
+from corpora import corpus_of
 from folders import Writer
 from timing import Job, Server, in_turns, run
 
@@ -127,7 +127,7 @@ class Bench:
 
     def corpus(self):
         """A fresh copy, so that no part sees another's edits."""
-        folder, questions = self.repository("corpus"), questions_of(self.options.corpus)
+        folder, questions = self.repository("corpus"), corpus_of(str(self.options.corpus)).questions
         shutil.copytree(self.options.corpus / "org", folder / "org")
         return Project(self, folder, questions[0].file, [row.question for row in questions])
 
