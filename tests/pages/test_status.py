@@ -138,3 +138,7 @@ def test_successor_is_found_by_any_name(name):
     old = card(f"# Oars\n\nStatus: superseded by {name}")
     others = [card("# Use sails", "adr/0005-sails.md"), card("# Nets", "other/adr/0005-nets.md")]
     assert LinkResolver([old, *others]).successor(old) == "adr/0005-sails.md"
+
+
+def test_heading_above_all_others_is_the_title():
+    assert [card(f"## Rowing\n{marks} Oars").title for marks in ("###", "##")] == ["Rowing", "0002-oars"]

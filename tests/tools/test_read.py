@@ -65,8 +65,13 @@ def test_section_within_a_tab_names_the_tab():
 
 def test_data_navigation_and_tags_go_and_lines_keep_their_numbers():
     text = (
-        f"- [Sea](#sea)\n![a](data:image/png;base64,{'Qk1x' * 5000})\n<svg>\n<path/>\n</svg>\n"
+        f"- [Sea](#sea)\n\n![a](data:image/png;base64,{'Qk1x' * 5000})\n<svg>\n<path/>\n</svg>\n"
         '{% assign a = 1\n%}\n{% hint style="danger" %}\nSwim `{% here %}`.\n{% endhint %}'
     )
-    expected = "\n![a](data:)\n\n\n\n\n\n[Danger]\nSwim `{% here %}`.\n[end of Danger]"
+    expected = "\n\n![a](data:)\n\n\n\n\n\n[Danger]\nSwim `{% here %}`.\n[end of Danger]"
     assert read(text).data["text"] == expected
+
+
+def test_links_into_the_page_stay_where_they_finish_a_sentence():
+    text = "# Boats\nContents:\n- [Tug](#tug)\n\nYou may take:\n- [Tug](#tug)"
+    assert read(text).data["text"] == "# Boats\nContents:\n\n\nYou may take:\n- [Tug](#tug)"

@@ -27,9 +27,8 @@ def described(card: Card, description: str) -> Card:
 
 
 def card_of(path: str, header: Header, fields: list[Field], stale_after: str) -> Card:
-    top_heading = next((field.heading for field in fields[:2] if field.level == 1), "")
     name = without_export_id(without_suffix(path.rpartition("/")[2]))
-    title = clip(_title_in(header) or top_heading or name, 200)
+    title = clip(_title_in(header) or _top_heading(fields) or name, 200)
     standing = standing_of(path, title, header.values, fields)
     decision = clip(decision_of(fields), 1000)
     with_text = [field for field in fields if field.blocks]
@@ -50,6 +49,13 @@ def card_of(path: str, header: Header, fields: list[Field], stale_after: str) ->
         description = " ".join(field.prose for field in read_prose(description))
         return described(card, mask_secrets(description))
     return described(card, _decoded(description))
+
+
+def _top_heading(fields: list[Field]) -> str:
+    """A first heading of a lower level counts if all the others are under it."""
+    if len(fields) > 1 and fields[0].level and all(field.level > fields[0].level for field in fields[1:]):
+        return fields[0].heading
+    return next((field.heading for field in fields[:2] if field.level == 1), "")
 
 
 def _title_in(header: Header) -> str:

@@ -1,12 +1,18 @@
 """Tells the lines that only lead around a site from those that say something."""
 
 import re
+from collections.abc import Sequence
 
-from orgbrief.pages.code_spans import Code
+from orgbrief.pages.page import Field
 
 _WAY_BACK = re.compile(
     r"[^\w←⬅«‹↑⬆]*+(?:[←⬅«‹↑⬆]|(?:go )?back\b(?: to\b|\W*$)|return to\b|(?:previous|next)(?: page)?\W*$"
     r"|edit (?:this page|on git))|home\s*+[>›»/|]",
+    re.IGNORECASE,
+)
+_CONTENTS_NAME = re.compile(
+    r"\b(?:contents?|toc|index|(?:on|in) this \w+|(?:jump|skip|go) to|quick links|navigation"
+    r"|innhold|inhalt\w*)\b|目次|目录",
     re.IGNORECASE,
 )
 _LONGEST_WAY_BACK = 120
@@ -21,15 +27,19 @@ def is_way_back(linked_text: str) -> bool:
     return len(linked_text) <= _LONGEST_WAY_BACK and bool(_WAY_BACK.match(linked_text))
 
 
-def without_contents(markdown: str) -> str:
-    """With an empty line for each line of a table of contents."""
-    code = Code(markdown)
+def names_contents(text: str) -> bool:
+    return bool(_CONTENTS_NAME.search(text[-200:]))
 
-    def emptied(line: re.Match[str]) -> str:
-        line_before = markdown[max(line.start() - 300, 0) : max(line.start() - 1, 0)].rpartition("\n")[2]
-        continues_sentence = (
-            line[0].lstrip().startswith("[") and line_before.strip() and line_before[0] != "#"
-        )
-        return line[0] if continues_sentence or line.end() - 1 in code else ""
 
-    return _CONTENTS_LINE.sub(emptied, markdown)
+def without_contents(markdown: str, fields: Sequence[Field]) -> str:
+    """With an empty line for each line that only links into the page, and that no block has kept."""
+    kept = {
+        line
+        for field in fields
+        for block in field.blocks
+        for line in range(block.line, block.line + block.text.count("\n") + 1)
+    }
+    lines = enumerate(markdown.split("\n"), 1)
+    return "\n".join(
+        "" if number not in kept and _CONTENTS_LINE.match(line) else line for number, line in lines
+    )

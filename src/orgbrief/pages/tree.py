@@ -24,6 +24,7 @@ from orgbrief.pages.lead_ins import (
     may_introduce,
     opens_warning,
 )
+from orgbrief.pages.navigation import names_contents
 from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block
 from orgbrief.pages.repeats import Allowance
 
@@ -119,12 +120,23 @@ class TreeBuilder(FieldWriter):
         for container in self._open[-3:]:  # an item, its list, and what holds that
             container.announcer = NONE  # "Contents:" has had what it announced
 
+    def may_be_contents(self) -> bool:
+        """Whether links into the page would here be a table of contents, and not the items of a statement."""
+        inner, field = self._open[-1], self._fields[-1]
+        if not inner.marker:
+            return True
+        lead_in = self._blocks[inner.governor] if inner.governor != NONE else None
+        if lead_in and (lead_in.kind != PARAGRAPH or announces(lead_in.text)):
+            return names_contents(lead_in.text)
+        return field.level <= 1 or len(self._fields) == 2 or names_contents(field.heading)
+
     def divide(self) -> None:
         """A horizontal rule: nothing before it introduces what comes after."""
         self._open[-1].start_afresh(self._open[-1].governor)
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
+        self._forget_lead_in_of_code()
         self._open[-1].after_list = False  # a list that was only interrupted keeps its lead-in
         container = self._push(self._introducer())
         container.is_list = True
@@ -141,6 +153,7 @@ class TreeBuilder(FieldWriter):
         return item
 
     def open_table(self) -> Container:
+        self._forget_lead_in_of_code()
         return self._push(self._introducer())
 
     def open_group(self) -> Container:
@@ -197,6 +210,12 @@ class TreeBuilder(FieldWriter):
         item.governor = items.last_item = self._add(line, item.marker + text, ITEM, parent)
         item.marker = ""
         return item.governor
+
+    def _forget_lead_in_of_code(self) -> None:
+        """What introduced an example, such as "Bad:", does not speak for a list or table after it."""
+        outer = self._open[-1]
+        if self._blocks and self._blocks[-1].kind == CODE and not outer.after_list:
+            outer.paragraph = outer.announcer = NONE
 
     def _governor_in(self, container: Container) -> int:
         return max(container.pseudo_heading, container.governor)

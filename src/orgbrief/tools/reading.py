@@ -20,7 +20,7 @@ def excerpt(
     page: Page, today: str, section: str | None, line: int | None, offset: int, budget: int
 ) -> Answer:
     card = page.card
-    text = readable(card.path, page.text)
+    text = readable(card.path, page.text, page.fields)
     starts = [0, *accumulate(len(row) + 1 for row in text.removesuffix("\n").split("\n"))]
     line_count = len(starts) - 1
     start, end = 0, len(text)

@@ -133,7 +133,7 @@ class Flow:
             return
         is_bold = self.is_bold
         only_links = not self._has_unlinked_words and (self._has_jump or self._leaves_page)
-        is_contents = only_links and not self._leaves_page
+        is_contents = only_links and not self._leaves_page and self.tree.may_be_contents()
         text = self.take()
         if is_contents or (only_links and is_way_back(text)) or not text.strip(_RULE_CHARACTERS):
             self.tree.skip()
