@@ -90,6 +90,13 @@ def test_english_grammar_in_a_question_matches_nothing_in_another_language(cli, 
     assert cli("search", "what is the point of Kafka").out.startswith("[b.md")
 
 
+def test_user_is_told_the_size_of_the_larger_download_only_where_it_is_needed(hook, write):
+    write(HANDBOOK)
+    assert "MB" not in hook("prompt", prompt="How many days of annual leave?").get("systemMessage", "")
+    write({"a.md": PAGES["french"] * 9})
+    assert "(220 MB)" in hook("prompt", prompt="How many days of annual leave?")["systemMessage"]
+
+
 def test_machine_with_no_build_gets_keywords_a_reason_and_no_background_job(make_library, monkeypatch):
     monkeypatch.setattr(model_files, "why_no_build", lambda group: "onnxruntime has no build for this abacus")
 

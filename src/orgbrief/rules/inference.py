@@ -57,7 +57,6 @@ def evidence_of(
     and_others: bool = True,
 ) -> Evidence:
     return searcher.with_index(
-        "Standards and rules",
         lambda store, totals, vectors: Survey(outlines, topic, store, totals).evidence(
             vectors, wanted, and_others=and_others
         ),

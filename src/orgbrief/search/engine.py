@@ -68,7 +68,7 @@ class Searcher:
 
         return blended(self._for_each_model(by_one_model))
 
-    def with_index(self, query: str, work: Callable[[Store, Totals, Vectors | None], T]) -> T:
+    def with_index(self, work: Callable[[Store, Totals, Vectors | None], T]) -> T:
         """Runs `work` with the model for the folder's main language."""
         return self._for_each_model(lambda totals, vectors: work(self._store, totals, vectors), most=1)[0]
 

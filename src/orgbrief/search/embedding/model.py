@@ -96,12 +96,3 @@ def _digest_of_files(names: tuple[str, ...]) -> str:
         with open(os.path.join(_SEARCH_PACKAGE, name), "rb") as file:
             digests.append(digest(file.read()))
     return digest_of(digests)[:12]
-
-
-def loaded_model() -> Encoder:
-    from orgbrief.search.embedding.models.minilm import MINILM
-
-    return encoder_of(MINILM)
-
-
-loaded_model.cache_clear = encoder_of.cache_clear  # type: ignore[attr-defined]

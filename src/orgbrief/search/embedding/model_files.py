@@ -9,7 +9,6 @@ from orgbrief.runtime.files import write_atomically
 from orgbrief.runtime.platforms import why_no_build
 from orgbrief.search.embedding.model import Download, Model, encoder_of, first_line
 from orgbrief.search.embedding.model import ModelError as ModelError
-from orgbrief.search.embedding.models.minilm import MINILM
 
 _LARGE_MEGABYTES = 50
 _UNTOLD = "untold"
@@ -51,7 +50,7 @@ def notice(model: Model) -> str:
     )
 
 
-def fetch(model: Model = MINILM, announce: Callable[[str], None] | None = None) -> None:
+def fetch(model: Model, announce: Callable[[str], None] | None = None) -> None:
     """Gets what is missing or damaged, and proves that the model runs. Raises ModelError with the cause."""
     from filelock import FileLock
 
