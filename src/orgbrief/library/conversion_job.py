@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from orgbrief.library.conversions import Conversions, conversion_job
 from orgbrief.library.library import Library
-from orgbrief.library.loader import Loader
+from orgbrief.library.loader import Loader, install_readers
 from orgbrief.library.reader import Unreadable
 from orgbrief.pages.order import SLOW_FORMATS, kind_of
 from orgbrief.runtime.locks import lock_for
@@ -16,7 +16,9 @@ _AT_ONCE = 40
 
 def convert_documents(library: Library, progress: Callable[[str, int, int], None]) -> str:
     """Returns why some could not be tried, such as packages that cannot be installed; else ""."""
-    listed = library.call(lambda view: [path for path in view.listing.pages if kind_of(path) in SLOW_FORMATS])
+    pages = library.call(lambda view: view.listing.pages)
+    install_readers(pages, seconds=None)
+    listed = [path for path in pages if kind_of(path) in SLOW_FORMATS]
     if not listed:
         return ""
     with lock_for(f"converting {library.key}"):

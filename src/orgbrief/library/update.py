@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # Others wait while one process writes, so it commits often.
 _TURN_SECONDS = 0.5
 _FILES_AT_ONCE = 32
+# A session's start has no other limit, and must end before its host gives up on it.
+_SECONDS_FOR_AN_INSTALL = 20
 
 
 def update_catalog(
@@ -32,7 +34,7 @@ def update_catalog(
     from orgbrief.library.loader import Loader, install_readers
 
     purging.record_sources(library)
-    install_readers(listing.pages, patience)
+    install_readers(listing.pages, _SECONDS_FOR_AN_INSTALL if patience is None else patience)
     conversions = Conversions(library, waits=False)
     intake = Intake(database, listing, Loader(library.sources, library.settings, conversions))
     try:
