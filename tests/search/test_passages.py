@@ -164,6 +164,13 @@ def test_dead_page_says_so_and_follows_a_successor_that_the_query_does_not_match
     assert text.index("cast in resin") < text.index("[superseded by") < text.index("made of cedar")
 
 
+def test_rejected_page_that_matches_best_still_follows_the_page_in_force(cli, write):
+    rejected = "---\nstatus: rejected\n---\nEvery new kayak hull must be made of cedar strips."
+    write(generated(40) | {"wood.md": rejected, "resin.md": "A hull is cast in resin."})
+    text = cli("search", "must a new kayak hull be made of cedar strips").out
+    assert text.index("cast in resin") < text.index("[rejected]") < text.index("cedar strips")
+
+
 def test_size_follows_the_evidence(cli, write):
     ferries = {f"ferry-{n}.md": f"Ferry {n} leaves from the quay. {prose(150, n)}" for n in range(8)}
     write(generated(40) | ferries | {"kayak.md": "A red kayak leaves from the north slipway."})
@@ -206,3 +213,37 @@ def test_earlier_source_comes_first_and_is_said_to_prevail(cli, write, project):
     assert text.index("on Sundays") < text.index("counted at dusk") < text.index("rinsed daily")
     assert text.count("counted at dusk") == 1 and text.endswith("org/ prevails over club/.\n")
     assert "prevails" not in cli("search", "Sundays").out
+
+
+def test_rule_comes_with_its_exception_and_the_exception_with_its_rule(cli, write):
+    rule, exception = "Anyone may take out a kayak.", "However, novices wait for an instructor."
+    write(generated(10) | {"a.md": f"The shed is green.\n\n{rule}\n\n{exception}\n\nThe slipway is steep."})
+    for query in ("take out a kayak", "novices instructor"):
+        assert f"{rule}\n{exception}" in cli("search", query, "--budget", 100).out
+
+
+def test_short_list_of_conditions_comes_whole(cli, write):
+    conditions = (
+        "It is allowed provided that:\n- The sea is calm\n- A friend knows\n- The kayak has a red lamp\n"
+    )
+    write(generated(40) | {"a.md": conditions})
+    assert cli("search", "kayak red lamp").out == f"[a.md:1]\n{conditions}"
+
+
+def test_announcement_of_what_is_not_there_is_left_out_or_marked(cli, write):
+    rule = "Each kayak is rinsed after a trip at sea."
+    write(generated(10) | {"a.md": f"{rule}\n\nThe other kayak chores are these:\n\n## Waxing\n\nYearly."})
+    text = cli("search", "kayak rinsed").out
+    assert "is rinsed" in text and "chores" not in text
+    assert "are these:\n…" in cli("search", "other chores").out
+
+
+def test_address_is_given_where_it_is_the_answer(cli, write):
+    write(
+        {
+            "a.md": "Bookings for a kayak are made each spring on [our paddling roster](https://roster.example/k)."
+        }
+    )
+    assert "<https://roster.example/k>" in cli("search", "url of the roster").out
+    text = cli("search", "when is a kayak booked").out
+    assert "each spring" in text and "https" not in text

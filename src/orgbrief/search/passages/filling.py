@@ -6,8 +6,9 @@ from orgbrief.budget import size
 from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.passages.selection import Selection
 
-# One more page costs the reader more than its label's bytes.
-_NEW_PAGE_PENALTY_BYTES = 250
+# One more page or section costs the reader more than its label's bytes.
+_NEW_PAGE_PENALTY_BYTES, _NEW_SECTION_PENALTY_BYTES = 100, 50
+_REST_OF_A_SHORT_LIST_BYTES = 300
 _HUGE_BLOCK_BYTES, _HUGE_BLOCK_EXCERPT_BYTES = 1_500, 600
 _TRIES_FOR_A_FIRST = 10
 
@@ -39,6 +40,27 @@ class Filling:
                 }
         return taken
 
+    def complete_short_lists(self, taken: Sequence[Hit]) -> list[Hit]:
+        """One of three conditions misleads, marked gap or not. Returns the hits that this adds."""
+        selection, added = self._selection, []
+        options = {hit.place: hit for hit in self._options}
+        for hit in taken:
+            page = self._outlines[hit.path]
+            siblings = page.family(hit.field).children.get(page.block(hit).parent, ())
+            rest = [
+                options.get((hit.path, hit.field, place))
+                for place in siblings
+                if hit._replace(block=place) not in selection
+            ]
+            known = [*filter(None, rest)]
+            if known and len(known) == len(rest):
+                needs = [
+                    *{each.place: each for sibling in known for each in selection.needs(sibling)}.values()
+                ]
+                if selection.cost(needs) <= _REST_OF_A_SHORT_LIST_BYTES and selection.add(needs):
+                    added += known
+        return added
+
     def _best_density(self, hit: Hit) -> float:
         """If all that it needs were chosen already."""
         return hit.worth / min(len(self._outlines[hit.path].block(hit).text) + 1, _HUGE_BLOCK_BYTES)
@@ -47,12 +69,13 @@ class Filling:
         if hit in self._selection:
             return float("inf")
         penalty = 0 if hit.path in self._selection.texts else _NEW_PAGE_PENALTY_BYTES
+        penalty += 0 if self._selection.has_field_of(hit) else _NEW_SECTION_PENALTY_BYTES
         return hit.worth / (min(self._selection.cost(needs), _HUGE_BLOCK_BYTES) + penalty)
 
     def _take_as_first(self, hit: Hit) -> bool:
         """Cut, if need be. In the least of budgets, its label has to stand in for a successor."""
         selection, needs = self._selection, self._selection.needs(hit)
-        together = [*self._successor(hit.path), *needs]
+        together = [*(self._successor(hit.path) or self._likeliest_in_force(hit.path)), *needs]
         return selection.add(together) or selection.squeeze_in(together) or selection.squeeze_in(needs)
 
     def _take(self, hit: Hit, needs: list[Hit]) -> bool:
@@ -62,6 +85,13 @@ class Filling:
             return True
         is_huge = any(size(self._outlines[each.path].block(each).text) > _HUGE_BLOCK_BYTES for each in needs)
         return is_huge and selection.add(together, _HUGE_BLOCK_EXCERPT_BYTES)
+
+    def _likeliest_in_force(self, path: str) -> list[Hit]:
+        """What must be served beside a dead page that is the best match, and that names no successor."""
+        if not self._outlines[path].card.is_dead:
+            return []
+        in_force = (hit for hit in self._options if not self._outlines[hit.path].card.is_dead)
+        return self._selection.needs(hit) if (hit := next(in_force, None)) else []
 
     def _successor(self, path: str) -> list[Hit]:
         """What must be served, beside a dead page, of the page that replaces it."""

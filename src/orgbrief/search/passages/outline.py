@@ -10,7 +10,7 @@ from orgbrief.library.catalog import Catalog
 from orgbrief.library.view import View
 from orgbrief.pages.links import LinkResolver
 from orgbrief.pages.order import without_suffix
-from orgbrief.pages.page import ITEM, Block, Card, Field, governors, heading_trails
+from orgbrief.pages.page import ITEM, PARAGRAPH, Block, Card, Field, governors, heading_trails
 from orgbrief.pages.records import decision_place
 from orgbrief.runtime.digest import digest_of
 from orgbrief.search.index.chunks import searched_fields
@@ -42,6 +42,7 @@ class Family:
     """How the blocks of one field belong together."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks = blocks
         self.children: dict[int, list[int]] = {}
         self.groups: list[int] = []
         """For each block, the first of the list, table or other whole that it is part of."""
@@ -57,6 +58,14 @@ class Family:
         """By its first block, all the blocks of each group."""
         for place, group in enumerate(self.groups):
             self.members.setdefault(group, []).append(place)
+
+    def is_dangling(self, place: int) -> bool:
+        """It announces something that is not in its field, such as the sections below."""
+        return (
+            place not in self.children
+            and self._blocks[place].kind == PARAGRAPH
+            and self._blocks[place].text.endswith((":", "："))
+        )
 
     def group_of(self, place: int) -> list[int]:
         return self.members[self.groups[place]]

@@ -1,6 +1,7 @@
 """Packs scored blocks into a budget, as passages that mean what their pages mean."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from orgbrief.budget import clip, size
 from orgbrief.corrections.active import Served
@@ -15,6 +16,16 @@ from orgbrief.search.passages.writing import Passage, render
 # A page of an earlier source goes first unless it is this many times less likely to be meant.
 _PRECEDENCE_ODDS = 10
 _MOST_SHARE_OF_CORRECTIONS = 0.7
+_BLOCKS_WITH_ADDRESSES = 3
+
+
+class Request(NamedTuple):
+    """As `pack` takes them."""
+
+    budget: int
+    query: str
+    least_worth: float
+    lend: bool
 
 
 def pack(
@@ -30,24 +41,22 @@ def pack(
 
     `query` decides whether a link's address is given. With `lend`, an item draws in the rest of its list.
     """
-    return Packed(outlines, weighed(outlines, hits, lend), budget, query, least_worth)
+    return Packed(outlines, weighed(outlines, hits, lend), Request(budget, query, least_worth, lend))
 
 
 class Packed:
     """Corrections first, then whole blocks, each with all that governs it. `text` is within the budget."""
 
-    def __init__(
-        self, outlines: Outlines, options: Sequence[Hit], budget: int, query: str, least_worth: float
-    ) -> None:
-        self.outlines, self._budget, self._query = outlines, budget, query
+    def __init__(self, outlines: Outlines, options: Sequence[Hit], request: Request) -> None:
+        self.outlines, self._request, self._budget = outlines, request, request.budget
         self._corrections: dict[str, Passage] = {}
         self._without_room: set[str] = set()
         """The paths of corrections that do not fit. What they override is not served."""
         self._closing_bytes = 0
         # Which corrections and which closing line are due shows only once the blocks are chosen.
-        chosen = self._choose(options, least_worth)
+        chosen = self._choose(options)
         while self._makes_room_for_more():
-            chosen = self._choose(options, least_worth)
+            chosen = self._choose(options)
         self.hits = [*chosen, *(hit for hit in options if hit.path in self._corrections)]
         """Those that are served, best first."""
         self.hits.sort(key={hit: rank for rank, hit in enumerate(options)}.__getitem__)
@@ -62,7 +71,9 @@ class Packed:
     def only(self, hits: Iterable[Hit]) -> "Packed":
         """The same with fewer hits, and nothing in their place."""
         kept = [*hits]
-        return self if kept == self.hits else Packed(self.outlines, kept, self._budget, self._query, 0)
+        if kept == self.hits:
+            return self
+        return Packed(self.outlines, kept, self._request._replace(least_worth=0, lend=False))
 
     def key(self, hit: Hit) -> str:
         """Names what is served of a block. Another part of one that was cut has another name."""
@@ -75,10 +86,14 @@ class Packed:
         corrections = (hit for path in self._corrections for hit in self.outlines[path].hits())
         return [*map(self.key, [*corrections, *self._selection.blocks()])]
 
-    def _choose(self, options: Sequence[Hit], least_worth: float) -> list[Hit]:
+    def _choose(self, options: Sequence[Hit]) -> list[Hit]:
         room = self._budget - self._bytes_of_corrections() - self._closing_bytes
-        self._selection = Selection(self.outlines, room, self._query, self._may_serve)
-        return Filling(self.outlines, self._selection, [*filter(self._may_serve, options)]).fill(least_worth)
+        # An address is long, so only the blocks that are likeliest to be the answer give theirs.
+        queries = {hit.place: self._request.query for hit in options[:_BLOCKS_WITH_ADDRESSES]}
+        self._selection = Selection(self.outlines, room, queries, self._may_serve)
+        filling = Filling(self.outlines, self._selection, [*filter(self._may_serve, options)])
+        chosen = filling.fill(self._request.least_worth)
+        return chosen + filling.complete_short_lists(chosen) if self._request.lend else chosen
 
     def _may_serve(self, hit: Hit) -> bool:
         """A correction is served apart, and what it overrides never without it."""

@@ -1,12 +1,14 @@
 """The blocks that are chosen so far, always with all that governs them, and always within the budget."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from orgbrief.budget import size
 from orgbrief.corrections.correction import CORRECTED
 from orgbrief.pages.addresses import address_note
+from orgbrief.pages.page import governors
 from orgbrief.runtime.clock import today
 from orgbrief.search.passages.excerpts import excerpt
+from orgbrief.search.passages.neighbours import leaned_on
 from orgbrief.search.passages.outline import Hit, Outlines, Place
 from orgbrief.search.passages.writing import Passage, passages_of, render
 
@@ -16,9 +18,12 @@ _SHRINKING = 0.85
 
 
 class Selection:
-    def __init__(self, outlines: Outlines, budget: int, query: str, may_serve: Callable[[Hit], bool]) -> None:
+    def __init__(
+        self, outlines: Outlines, budget: int, queries: Mapping[Place, str], may_serve: Callable[[Hit], bool]
+    ) -> None:
+        """`queries` has the blocks that may give the addresses of their links, each with what was asked."""
         self._may_serve = may_serve
-        self._outlines, self._query = outlines, query
+        self._outlines, self._queries = outlines, queries
         self.room = budget + 1  # each page is counted with a line break after it, which the last lacks
         self.texts: dict[str, dict[tuple[int, int], str]] = {}
         """By path, field and block."""
@@ -31,6 +36,9 @@ class Selection:
     def __contains__(self, hit: Hit) -> bool:
         return (hit.field, hit.block) in self.texts.get(hit.path, ())
 
+    def has_field_of(self, hit: Hit) -> bool:
+        return (hit.path, hit.field) in self._fields
+
     def blocks(self) -> list[Hit]:
         places = ((path, *place) for path, texts in self.texts.items() for place in texts)
         return [Hit(*place, focus=self.cut.get(place, 0)) for place in places]
@@ -38,11 +46,17 @@ class Selection:
     def needs(self, hit: Hit) -> list[Hit]:
         """What serving `hit` takes: what governs it, itself, and an item if it is a lead-in."""
         page = self._outlines[hit.path]
-        above = [Hit(hit.path, hit.field, place) for place in page.governors(hit)]
-        # What introduces a block is the end of its lead-in.
-        above = [each._replace(focus=_last_sentence(page.block(each).text)) for each in above]
-        below = page.family(hit.field).first_descendants(hit.block)
-        return [*above, hit, *(Hit(hit.path, hit.field, place) for place in below)]
+        blocks = page.fields[hit.field].blocks
+        before = governors(blocks, hit.block)
+        if (neighbour := leaned_on(blocks, hit.block)) is not None:
+            before = sorted({*before, *governors(blocks, neighbour), neighbour})
+        after = page.family(hit.field).first_descendants(hit.block)
+        return [
+            # What introduces a block is the end of its lead-in.
+            *(Hit(hit.path, hit.field, place, focus=_last_sentence(blocks[place].text)) for place in before),
+            hit,
+            *(Hit(hit.path, hit.field, place) for place in after),
+        ]
 
     def cost(self, blocks: Sequence[Hit]) -> int:
         """About the bytes that these blocks of one field would add. `add` counts exactly."""
@@ -111,7 +125,8 @@ class Selection:
 
     def _text(self, hit: Hit) -> str:
         block = self._outlines[hit.path].block(hit)
-        return block.text + address_note(block, self._query)
+        query = self._queries.get(hit.place)
+        return block.text if query is None else block.text + address_note(block, query)
 
 
 def _last_sentence(text: str) -> int:

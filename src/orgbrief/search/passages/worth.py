@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from orgbrief.budget import size
 from orgbrief.pages.page import Block
+from orgbrief.search.passages.neighbours import qualified_by
 from orgbrief.search.passages.outline import Hit, Outlines, Place
 
 _DEAD_PAGE_SHARE = 0.5
 _SIBLINGS_SHARE = 0.3
+# "Do the following:" with nothing after it is served only where it may be the answer itself.
+_LEAST_SHARE_TO_DANGLE = 0.3
 _MOST_RELATIVES = 60
 _EACH_LATER_RELATIVE = 0.99
 _SPEAKS_FOR_ITSELF_BYTES = 40
 
 
 def weighed(outlines: Outlines, hits: Iterable[Hit], lend: bool) -> list[Hit]:
-    """Best first. A lead-in is worth as much as its list, and an item lends a little to the others."""
+    """Best first. A lead-in lends its worth to its list, a rule to its exception, an item to the others."""
     found: dict[Place, Hit] = {}
     lent: dict[tuple[str, int, tuple[int, ...]], float] = defaultdict(float)
     for hit in _without_copies(outlines, hits):
@@ -28,6 +31,8 @@ def weighed(outlines: Outlines, hits: Iterable[Hit], lend: bool) -> list[Hit]:
             lent[hit.path, hit.field, tuple(children[:_MOST_RELATIVES])] += hit.worth
         if lend and 1 < len(group := family.group_of(hit.block)) <= _MOST_RELATIVES:
             lent[hit.path, hit.field, tuple(group)] += hit.worth * _SIBLINGS_SHARE
+        if lend and (following := qualified_by(page.fields[hit.field].blocks, hit.block)):
+            lent[hit.path, hit.field, (following,)] += hit.worth
     best = max(found, key=lambda place: found[place].worth, default=None)
     for (path, field, places), worth in lent.items():
         for block, share in _shares(outlines[path].fields[field].blocks, places):
@@ -35,7 +40,13 @@ def weighed(outlines: Outlines, hits: Iterable[Hit], lend: bool) -> list[Hit]:
             found[path, field, block] = Hit(
                 path, field, block, worth * share + (own.worth if own else 0), own.focus if own else 0
             )
-    return sorted(found.values(), key=lambda hit: (hit.place != best, -hit.worth))
+    least_to_dangle = found[best].worth * _LEAST_SHARE_TO_DANGLE if best else 0
+    useful = [
+        hit
+        for hit in found.values()
+        if hit.worth >= least_to_dangle or not outlines[hit.path].family(hit.field).is_dangling(hit.block)
+    ]
+    return sorted(useful, key=lambda hit: (hit.place != best, -hit.worth))
 
 
 def _shares(blocks: Sequence[Block], places: Sequence[int]) -> Iterator[tuple[int, float]]:

@@ -44,7 +44,7 @@ def passages_of(page: Outline, texts: Texts, marks_of: Callable[[int, int], str]
                     lines.append(MARK)
                 depth = sum(blocks[above].kind in (ITEM, LABEL) for above in governors(blocks, place))
                 lines.append(_written(blocks[place], texts[field, place], depth))
-            if any(family.group_of(place)[-1] > run[-1] for place in run):
+            if family.is_dangling(run[-1]) or any(family.group_of(place)[-1] > run[-1] for place in run):
                 lines.append(MARK)
             line = blocks[run[0]].line
             marks = marks_of(line, blocks[run[-1]].line + blocks[run[-1]].text.count("\n"))

@@ -13,6 +13,8 @@ from orgbrief.search.query.slips import mended
 _MOST_TERMS = 100
 # Ranking costs time for each match, and the commonest terms change it least.
 _MOST_MATCHES = 20_000
+# In a few pages no word would be rare, and a match would count for less than a sentence's shape.
+_UNWRITTEN_CHUNKS = 30
 _K1, _B = 1.2, 0.75
 # "Java" counts for less in "JavaScript" than on its own.
 _PART_OF_A_NAME = 0.5
@@ -57,12 +59,12 @@ class Keywords:
     def rarity(self, term: str) -> float:
         """BM25's inverse document frequency."""
         count = self.counts.get(term, 0)
-        return math.log(1 + (self.totals.chunks - count + 0.5) / (count + 0.5))
+        return math.log(1 + (self.totals.chunks + _UNWRITTEN_CHUNKS - count + 0.5) / (count + 0.5))
 
     def weight_of(self, word: str) -> float:
         """How much one of the query's words matters; nothing for a function word."""
         rarities = map(self.rarity, self._analyser.of_word(word).split())
-        return min(max(rarities, default=0), math.log(self.totals.chunks + 2))
+        return min(max(rarities, default=0), math.log(self.totals.chunks + _UNWRITTEN_CHUNKS))
 
     def needles_of(self, text: str) -> Needles:
         """The terms of a part of the query, known to the pages or not."""
@@ -134,13 +136,16 @@ class Keywords:
 
 
 def _sequence(terms: str, store: Store) -> list[str]:
-    """A camelCase name is searched whole where the pages have it, and else by the words inside it."""
+    """A camelCase name is searched whole where the pages have it, and else by the words inside it.
+
+    A name with a digit is only searched whole: node18 is not node20.
+    """
     sequence: list[str] = []
     name = ""
     for term in terms.split():
         if not term.startswith(PART_MARK):
             sequence.append(name := term)
-        elif not store.counts([name]):
+        elif name.isalpha() and not store.counts([name]):
             sequence.append(term.removeprefix(PART_MARK))
     return sequence
 

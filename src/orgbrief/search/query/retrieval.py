@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _LIST_FACTOR = 4
 _LEAST_COSINE = 0.2
 # A block is served if its chance of holding the answer is worth its bytes, in the default budget.
-_LEAST_CHANCE_A_BYTE = 4e-5
+_LEAST_CHANCE_A_BYTE = 5e-5
 _FEWEST_BYTES_OF_A_BLOCK = 30
 _NAMED_PAGE_BONUS = 12.0
 
@@ -70,8 +70,10 @@ class Found(NamedTuple):
         hits = self.hits
         # Whoever raises the budget wants the less likely blocks too.
         least_worth = _LEAST_CHANCE_A_BYTE / max(1, budget / limits.PASSAGES_BYTES) ** 2
-        likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK]
-        return pack(outlines, likely or hits[:1], budget, query=self.keywords.query, least_worth=least_worth)
+        likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK] or hits[:1]
+        if likely and all(outlines[hit.path].card.is_dead for hit in likely):
+            likely += islice((hit for hit in hits if not outlines[hit.path].card.is_dead), 1)
+        return pack(outlines, likely, budget, query=self.keywords.query, least_worth=least_worth)
 
 
 class Retrieval:
