@@ -85,6 +85,7 @@ class Project:
             while self.once(self.prompt()).megabytes > _MEGABYTES_OF_A_CLIENT:
                 if time.monotonic() > deadline:
                     raise SystemExit("the server never answered a hook")
+            server.call("org_overview")  # returns only once the server has warmed up
             yield server
         finally:
             server.close()

@@ -152,7 +152,8 @@ def _ask(path, project, query):
     started = time.perf_counter()
     with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as lines:
         connection.connect(str(path))
-        lines.readline()
+        if not lines.readline():  # it is still warming up
+            return _ask(path, project, query)
         connection.sendall(f"{json.dumps(request)}\n".encode())
         if "answer" not in json.loads(lines.readline()):
             raise SystemExit("the server gave no answer")
