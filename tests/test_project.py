@@ -82,7 +82,7 @@ def test_formats_in_the_docs_are_valid_and_complete():
     assert all(f"| `{key}` |" in doc("settings") for key in UserSettings.model_fields)
     assert all(question.heading in doc("format") for question in QUESTIONS[:-1])
     assert NotesAnswer.model_validate_json(blocks(doc("enrichment"), "json")[1]).pages
-    question = json.loads(*blocks(doc("bakeoff"), "json"))
+    question = json.loads(blocks(doc("bakeoff"), "json")[0])
     assert question["answer"] in (REPOSITORY / "org" / question["file"]).read_text("utf-8")
 
 

@@ -1,5 +1,6 @@
 """Slow work happens in the background, for every library that asks."""
 
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -25,3 +26,11 @@ def test_second_folder_is_indexed_after_the_first(write, project, command, user_
             time.sleep(0.5)
         assert not is_indexed()
     assert job.wait() == 0 and is_indexed()
+
+
+def test_open_library_moves_to_a_new_cache_when_its_own_is_deleted(make_library):
+    library = make_library({"page.md": "The kayak is red."})
+    assert library.call(lambda view: view.catalog.cards())
+    shutil.rmtree(library.cache_folder)
+    assert library.call(lambda view: view.catalog.cards())
+    assert list(Path(library.cache_folder).glob("catalog-*.sqlite"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Never
@@ -9,6 +10,8 @@ from typing import Never
 from tqdm import tqdm
 
 Progress = Callable[[str, int, int], None]
+
+tqdm.set_lock(threading.RLock())  # its own lock is for several processes, and leaves a warning at our exit
 
 
 @contextmanager

@@ -64,6 +64,8 @@ class Library:
         Where preparing the view takes over `patience` seconds, BusyError is raised and the progress is kept.
         """
         self.start_refreshing()
+        if self._opened and self._opened.are_replaced:
+            self.close()
         failures = 0
         while True:
             try:
@@ -140,6 +142,7 @@ class Library:
             self.refreshing.start(["sync", "--background", *self.reopening])
 
     def close(self) -> None:
+        self.derived.clear()
         if self._opened:
             self._opened.close()
 

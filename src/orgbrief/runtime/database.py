@@ -35,6 +35,7 @@ class Databases:
         self._connections: dict[str, sqlite3.Connection] = {}
         self._files: dict[str, bool] = {}
         """Each file that was opened, and whether it is shared."""
+        self._inodes: dict[str, int] = {}
 
     def connection(self, name: str, schema: str, *, shared: bool) -> sqlite3.Connection:
         if name not in self._connections:
@@ -42,6 +43,8 @@ class Databases:
             if path:
                 self._files[path] = shared
             self._connections[name] = _connect(path or _IN_MEMORY, schema)
+            if path:
+                self._inodes[path] = _inode(path)
         return self._connections[name]
 
     def recover(self, error: Exception, failures: int) -> bool:
@@ -59,7 +62,13 @@ class Databases:
         for connection in self._connections.values():
             connection.rollback()
 
+    @property
+    def are_replaced(self) -> bool:
+        """A server keeps its connections for hours, and the cache can be deleted at any time."""
+        return any(_inode(path) != inode for path, inode in self._inodes.items())
+
     def close(self) -> None:
+        self._inodes.clear()
         while self._connections:
             self._connections.popitem()[1].close()
 
@@ -131,6 +140,13 @@ def _patiently(database: sqlite3.Connection, statement: str, deadline: float | N
             if (version := database.execute("PRAGMA data_version").fetchone()) != seen:
                 seen, stuck_at = version, time.monotonic() + _STUCK_SECONDS
         time.sleep(0.005)
+
+
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return -1
 
 
 def _is_sound(path: str) -> bool:
