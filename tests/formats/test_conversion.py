@@ -1,6 +1,8 @@
 """Word documents and PDFs, from the folder to the commands."""
 
 import json
+import shlex
+import sys
 import time
 
 import pytest
@@ -17,6 +19,12 @@ SETTINGS = {
 }
 FEES = docx(paragraph("Fees", "Heading1"), paragraph("A marmot pays ten a night."))
 TIDES = pdf([text_at(200, "Tides", size=18)], [text_at(200, "The spring tide floods the quay.")])
+AGENT = """import json, sys
+sections = [{"heading": "Fees", "asks": ["What does a groundhog pay?"]}]
+pages = json.load(sys.stdin)["pages"]
+notes = [{"path": page["path"], "description": "On it.", "sections": sections} for page in pages]
+print(json.dumps({"pages": notes}))
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -114,3 +122,31 @@ def test_document_past_a_limit_is_stopped_and_the_next_is_converted(monkeypatch,
         assert cause in converter.convert("long.docx", docx(paragraph("Ten.") * 200_000), Policy()).cause
     assert "pays ten" in converter.convert("fees.docx", FEES, Policy()).text
     converter.close()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("fees.rst", "Fees\n====\n\nA marmot pays ten, see :doc:`hours`.\n"),
+        ("fees.adoc", "= Fees\n\nA marmot pays ten, see xref:hours.adoc[].\n"),
+        ("fees.html.md.erb", "# Fees\n\nA marmot pays ten, see [this](hours.html).\n"),
+        ("fees.html", '<h1>Fees</h1><p>A marmot pays ten, see <a href="hours.html">this</a>.</p>'),
+        ("fees.txt", "Fees\n====\n\nA marmot pays ten.\n"),
+        ("fees.docx", FEES),
+        ("fees.pdf", pdf([text_at(120, "Fees", size=18), text_at(200, "A marmot pays ten a night.")])),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("fees") else "",
+)
+def test_every_format_can_be_listed_read_linked_and_enriched(write, cli, tmp_path, name, content):
+    write(SETTINGS | {"orgbrief.toml": 'formats = ["html", "txt", "docx", "pdf"]\n', name: content})
+    cli("index")
+    assert name in cli("list").out
+    assert "A marmot pays ten" in cli("read", "fees", "--section", "Fees").out
+    if "hours" in str(content):
+        assert name in cli("relations", "hours.md").out
+
+    agent = tmp_path / "agent.py"
+    agent.write_text(AGENT)
+    assert "No results" in cli("search", "groundhog").out
+    assert cli("enrich", "--agent", shlex.join([sys.executable, str(agent)])).code == 0
+    assert "A marmot pays ten" in cli("search", "groundhog").out

@@ -118,6 +118,7 @@ def test_other_labels_withhold_nothing(mark):
     [
         (docx(PAY)[:300], "damaged: its zip archive"),
         (docx("<w:p>"), "damaged: its XML"),
+        (docx(paragraph('<w:r><w:footnoteReference w:id="9"/></w:r>')), "damaged: its reader failed"),
         (docx(PAY, parts={"word/x.xml": " " * 51_000_000}), "inflates past the limit of 50,000,000"),
         (docx(PAY, parts={"word/x.xml": '<!DOCTYPE x [<!ENTITY a "b">]><x/>'}), "declares entities"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "it is encrypted"),

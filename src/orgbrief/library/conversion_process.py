@@ -122,8 +122,6 @@ def _converted(path: str, data: bytes, policy: Policy) -> Page | Withheld | Unre
         return Unreadable(f"its converter cannot be loaded ({error})", may_pass=True)
     except MemoryError:
         os._exit(_EXIT_TOO_LARGE)
-    except Exception as error:  # its message could quote the document
-        return Unreadable(f"it is damaged: the converter failed on it ({type(error).__name__})")
 
 
 def _watch(is_done: threading.Event, cpu_seconds: float, memory_bytes: int) -> None:

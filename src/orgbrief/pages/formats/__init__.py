@@ -1,12 +1,9 @@
 """A module for each format that a page can be written in. None is loaded until a page needs it."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from orgbrief.pages.formats.document import Document
+from orgbrief.pages.formats.document import Document, FormatError
 
 # The module and function that read each format but Markdown. orgbrief.pages.order has their suffixes.
 _READERS = {
@@ -22,5 +19,10 @@ _READERS = {
 def read_document(kind: str, content: str | bytes, *first_line: int) -> Document:
     """docx and pdf take bytes. The formats that may follow front matter take the line on which they start."""
     module, function = _READERS[kind]
-    document: Document = getattr(import_module(f"{__name__}.{module}"), function)(content, *first_line)
-    return document
+    read: Callable[..., Document] = getattr(import_module(f"{__name__}.{module}"), function)
+    try:
+        return read(content, *first_line)
+    except (FormatError, MemoryError):
+        raise
+    except Exception as error:  # one odd file must cost no other page, and the message could quote it
+        raise FormatError(f"it is damaged: its reader failed on it ({type(error).__name__})") from error

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from orgbrief.pages.formats import html_elements as elements
 from orgbrief.pages.formats.embedded import without_elements, without_encoded
 from orgbrief.pages.formats.flow import Flow
-from orgbrief.pages.formats.html_tables import Grid
+from orgbrief.pages.formats.grid import Grid, span_of
 from orgbrief.pages.formats.html_tokens import START, TEXT, Token, tokens_of
 from orgbrief.pages.page import Field
 from orgbrief.pages.repeats import Allowance
@@ -240,7 +240,7 @@ class HtmlReader:
         elif row:
             row.header_cells += element.name == "th"
             row.data_cells += element.name == "td"
-            spans = element.tag.attributes.get("colspan"), element.tag.attributes.get("rowspan")
+            spans = [span_of(element.tag.attributes.get(name)) for name in ("colspan", "rowspan")]
             self._hold(element, lambda text: grid.add(text, *spans))
 
     def _end_row(self, row: _Element, grid: Grid, in_head: bool) -> None:

@@ -12,7 +12,7 @@ from orgbrief.pages.formats.html_tokens import END, START, TEXT, Token, tokens_o
 from orgbrief.pages.page import Field
 from orgbrief.pages.tree import TreeBuilder
 
-_CONTROLS = frozenset({"button", "select", "noscript", "iframe", "dialog", "title"})
+_CONTROLS = frozenset({"select", "noscript", "iframe", "dialog", "title"})
 # Ids and classes, from Confluence, Notion, Sphinx and MediaWiki. pageSection holds attachments and comments.
 _NAVIGATION = frozenset(
     {"breadcrumb-section", "breadcrumbs", "breadcrumb", "page-metadata", "pageSection", "toc-macro"}
@@ -106,7 +106,7 @@ class _Page:
             if self._is_margin(token, names):
                 inside = self._inside(token)
                 self.margins += _text_of(inside).split("\n")
-                if any(each.name == "h1" for each in inside):
+                if any(each.name in ("h1", "h2") for each in inside):
                     yield from inside
             elif token.name == "tr" and "property-row" in names:  # Notion
                 key, _, value = _text_of(self._inside(token)).strip().partition("\n")

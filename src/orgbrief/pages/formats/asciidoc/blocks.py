@@ -12,6 +12,7 @@ from orgbrief.pages.formats.asciidoc.lines import Line, visible_lines
 from orgbrief.pages.formats.asciidoc.tables import has_header, table_rows
 from orgbrief.pages.formats.document import Document, FormatError
 from orgbrief.pages.formats.embedded_html import add_html
+from orgbrief.pages.repeats import Allowance
 from orgbrief.pages.tree import TreeBuilder
 
 _DEEPEST = 40
@@ -61,6 +62,7 @@ class _Reader:
         self.properties: list[tuple[str, str]] = []
         self._attributes = Attributes()
         self._inline = InlineReader(self.tree, self._attributes)
+        self._repeats = Allowance()
         self._in_header = True
         self._depth = 0
 
@@ -178,7 +180,7 @@ class _Reader:
         if fence[0] in "|,:!":
             is_header = has_header(lines, options)
             with self.tree.open_table():
-                for number, cells in table_rows(fence, lines, options):
+                for number, cells in table_rows(fence, lines, options, self._repeats):
                     self.tree.row(
                         [self._inline.read(cell, number) for cell in cells], number, is_header=is_header
                     )

@@ -94,6 +94,8 @@ class InlineReader:
                 return f"{target} > {text}" if text else target
             case "kbd" | "btn" | "stem" | "indexterm2":
                 return text
+            case "image" if description := text.partition(",")[0].strip():
+                return "" if "=" in description else f"[image: {description}]"
             case "icon":
                 return f"[{target}]"  # in a table, a tick or a cross is the whole answer
             case "anchor":

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 import mammoth
 
-from orgbrief.pages.formats.document import Document, FormatError, describing
+from orgbrief.pages.formats.document import Document, describing
 from orgbrief.pages.formats.docx.numbering import Numbering
 from orgbrief.pages.formats.docx.package import WORD, Package
 from orgbrief.pages.formats.docx.styles import Styles
@@ -45,16 +45,13 @@ def read_docx(data: bytes) -> Document:
         styles.empty_hidden_runs(root)
         numbering.write_into(root)
         package.replace(part, root)
-    try:
-        markup = mammoth.convert_to_html(
-            io.BytesIO(package.without_media()),
-            style_map="\n".join([styles.heading_map(), _STYLE_MAP, _LIST_MAP]),
-            include_embedded_style_map=False,
-            external_file_access=False,
-            convert_image=mammoth.images.img_element(lambda _: {}),
-        ).value
-    except (KeyError, ValueError, OSError, AttributeError):
-        raise FormatError("it is damaged: its parts do not fit together") from None
+    markup = mammoth.convert_to_html(
+        io.BytesIO(package.without_media()),
+        style_map="\n".join([styles.heading_map(), _STYLE_MAP, _LIST_MAP]),
+        include_embedded_style_map=False,
+        external_file_access=False,
+        convert_image=mammoth.images.img_element(lambda _: {}),
+    ).value
     fields = [
         field._replace(blocks=[*map(_with_one_marker, field.blocks)])
         for field in read_html(markup, is_left_out=_is_way_back_from_note)

@@ -9,10 +9,11 @@ from docutils import nodes
 from orgbrief.pages.formats.container_marks import label_of
 from orgbrief.pages.formats.document import Document, FormatError
 from orgbrief.pages.formats.embedded_html import add_html
+from orgbrief.pages.formats.grid import Grid
 from orgbrief.pages.formats.rst.comments import without_comments
 from orgbrief.pages.formats.rst.inline import InlineReader
 from orgbrief.pages.formats.rst.parsing import CODE_DIRECTIVES, DirectiveNode, parsed
-from orgbrief.pages.formats.spans import Cell, rows_of
+from orgbrief.pages.repeats import Allowance
 from orgbrief.pages.tree import TreeBuilder
 
 MOST_CHARACTERS = 1_000_000
@@ -55,6 +56,7 @@ class _Reader:
         self.shown = without_comments(source, document)
         self.properties: list[tuple[str, str]] = []
         self._inline = InlineReader(self.tree, document)
+        self._repeats = Allowance()
         self._line = first_line
         self._level = 0
         self._headings = 0
@@ -148,14 +150,14 @@ class _Reader:
         self._has_text = True
         with self.tree.open_table():
             for part in group.children:
-                entries = (entry for row in part.children for entry in row.children)
-                cells = (self._spanning(entry) for entry in entries if isinstance(entry, nodes.entry))
-                for line, row in rows_of(cells, group["cols"]):
-                    self.tree.row(row, line, is_header=isinstance(part, nodes.thead))
-
-    def _spanning(self, entry: nodes.entry) -> Cell:
-        columns, rows = entry.get("morecols", 0) + 1, entry.get("morerows", 0) + 1
-        return Cell(self._line_of(entry), self._cell(entry), columns, rows)
+                grid = Grid(self._repeats)
+                for row in part.children:
+                    line = self._line_of(row)
+                    for entry in (each for each in row.children if isinstance(each, nodes.entry)):
+                        grid.add(
+                            self._cell(entry), entry.get("morecols", 0) + 1, entry.get("morerows", 0) + 1
+                        )
+                    self.tree.row(grid.take_row(), line, is_header=isinstance(part, nodes.thead))
 
     def _unparsed(self, message: nodes.system_message) -> None:
         """docutils sets aside what it cannot parse. Here it is kept, as a heading if it was meant as one."""

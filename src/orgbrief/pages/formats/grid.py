@@ -1,4 +1,4 @@
-"""Lays an HTML table's cells out in columns, so that a cell which spans several is read in each."""
+"""Lays a table's cells out in columns, so that a cell which spans several is read in each."""
 
 from orgbrief.pages.repeats import Allowance
 
@@ -14,13 +14,18 @@ class Grid:
         self._from_above: dict[int, tuple[str, int]] = {}
         """By column: the text of a cell that reaches down, and how many more rows it covers."""
 
-    def add(self, text: str, columns: str | None, rows: str | None) -> None:
+    def add(self, text: str, columns: int, rows: int) -> None:
         self._fill()
         repeat = text if len(text) <= _LONGEST_REPEAT else f"{text[:_LONGEST_REPEAT]}…"
-        for number in range(min(_count(columns), _WIDEST_SPAN)):
-            if _count(rows) > 1 and len(self._from_above) < _MOST_SPANNING:
-                self._from_above[len(self._cells)] = repeat, _count(rows) - 1
+        for number in range(min(columns, _WIDEST_SPAN)):
+            if rows > 1 and len(self._from_above) < _MOST_SPANNING:
+                self._from_above[len(self._cells)] = repeat, rows - 1
             self._cells.append(self._repeated(repeat) if number else text)
+
+    def width(self) -> int:
+        """How many columns of the row are taken, for a format that does not mark where a row ends."""
+        self._fill()
+        return len(self._cells)
 
     def take_row(self) -> list[str]:
         if not self._cells:
@@ -40,6 +45,7 @@ class Grid:
                 self._from_above[column] = text, rows - 1
 
 
-def _count(attribute: str | None) -> int:
-    digits = (attribute or "").strip()[:6]
+def span_of(written: str | None) -> int:
+    """How many columns or rows a cell covers, from the number in its markup."""
+    digits = (written or "").strip()[:6]
     return max(int(digits), 1) if digits.isdecimal() else 1
