@@ -28,7 +28,7 @@ from orgbrief.settings.values import Settings
 SHRINKAGE, FLOOR_SHRINKAGE = 0.01, 0.003
 COSINE_SCALE = 4
 """Cosines vary less than the other signals, and would otherwise be shrunk the most."""
-FLOOR_LENIENCY = 0.75
+FLOOR_LENIENCY = 1.0
 """A missed rule costs more than a needless one, so the floor lies this far below even odds."""
 
 

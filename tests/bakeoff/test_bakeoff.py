@@ -114,3 +114,18 @@ def test_report_stands_alone_and_its_text_stays_text(bakeoff):
 
 def test_interval_is_wilsons():
     assert (share(8, 10)["low"], share(8, 10)["high"]) == pytest.approx((0.490, 0.943), abs=0.001)
+
+
+def test_pages_of_any_source_and_format_are_baked_off(bakeoff, write, project):
+    (project / "runbooks").mkdir()
+    (project / "runbooks/pager.rst").write_text(
+        "Pager\n=====\n\nAcknowledge a page within **nine** minutes.\n"
+    )
+    write({"orgbrief.toml": '[[sources]]\nname = "ops"\npath = "runbooks"'})
+    pager = {
+        "question": "When must I acknowledge a page?",
+        "file": "ops/pager.rst",
+        "answer": "within nine minutes",
+    }
+    facts = counts(bakeoff([LEAVE, pager], "--json").json["arms"], "fact")
+    assert facts["load everything"] == facts["brief + search"] == 2

@@ -57,11 +57,12 @@ def test_declared_command_is_told_from_a_mention_of_it(declared, line, is_match)
         "docker compose logs web",
         "terraform --version",
         "npm ci",
+        "pytest > out.log",
     ],
 )
 def test_looking_around_and_testing_are_not_judged(effects, line):
     assert effects(line).commands_to_judge() == []
-    assert effects(line).written == {}
+    assert effects(line).files_to_judge() == []
 
 
 @pytest.mark.parametrize(
@@ -82,9 +83,10 @@ def test_command_that_decides_something_is_judged(effects, line, program):
 def test_files_are_found_in_a_command(effects):
     found = effects(
         "cd api && cat <<'EOF' > Dockerfile\nFROM node\nEOF\necho 'A=1' >> ../.env\n"
-        "sed -i 's/a/b/' app.py; sed -n 1,9p main.go; pytest > out.log; cat /etc/hosts"
+        "sed -i 's/a/b/' app.py; sed -n 1,9p main.go; cp a.sql b.sql; cat /etc/hosts"
     )
-    assert found.written == {"api/Dockerfile": "FROM node", ".env": "A=1", "api/app.py": "s/a/b/"}
+    composed = {"api/Dockerfile": "FROM node", ".env": "A=1", "api/app.py": "s/a/b/"}
+    assert (found.written, found.files_to_judge()) == (composed | {"api/b.sql": ""}, [*composed])
     assert found.read == ["api/main.go"]
 
 

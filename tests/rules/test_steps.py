@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 from rules.handbook import DOCKERFILE, HISTORY, LOCKS, PAGES, PINNED, SUBJECT, declaring
@@ -198,6 +199,29 @@ def test_odd_content_is_judged_by_its_name_and_a_broken_glob_holds_nothing(step,
     write({"schema.md": declaring("applies_to: 'Docker{file'\nrequired: true")})
     reply = step("Dockerfile", text)
     assert PINNED in reply.context and not reply.hold
+
+
+def test_in_a_large_handbook_a_new_declaration_applies_to_writes_at_once_and_to_reads_soon(
+    step, write, project, monkeypatch
+):
+    def is_asked(kind):
+        taken = Step(kind, files={"db/one.sql": ""}, folder=str(project))
+        return may_have_rules(open_library(None, str(project)), None, taken, can_give=False)
+
+    write({f"many/{number}.md": "Text." for number in range(600)})
+    for _ in range(3):  # the pages may take more than one step to read
+        step("db/one.sql")
+    write({"schema.md": declaring(REQUIRED)})
+    assert is_asked(WRITE) and not is_asked(READ)
+    later = time.time() + 61
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert is_asked(READ)
+
+
+def test_overridden_rule_comes_with_its_correction(step, cli):
+    cli("remember", "Since March a version tag is enough.", "--overrides", "containers.md#Dockerfile")
+    context = step("Dockerfile", DOCKERFILE).context
+    assert -1 < context.find("a version tag is enough") < context.find(PINNED)
 
 
 def test_setting_turns_it_off(step, user_settings):

@@ -25,7 +25,8 @@ def may_have_rules(library: Library, session: Session | None, step: Step, *, can
     effects, memory = Effects(step, library), StepMemory(session)
     if can_give and (memory.files_to_judge(effects) or memory.commands_to_judge(effects)):
         return True
-    triggers = library.call(recalled_triggers)
+    only_looks = not effects.written and not effects.commands_to_judge()
+    triggers = library.call(lambda view: recalled_triggers(view, may_lag=only_looks))
     if triggers is None:
         return True
     fired = (trigger for trigger in triggers if may_fire(trigger, effects))

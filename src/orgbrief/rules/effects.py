@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from orgbrief.library.library import Library
 
 _MOST_COMMANDS = 200
+_MOST_FILES_OF_A_COMMAND = 50
 _LONGEST_PATH = 4_096
+_OWN_NAMES = ("orgbrief.toml", ".orgbrief", ".orgbriefignore")
 
 
 class Effects:
@@ -27,6 +29,7 @@ class Effects:
         self.request = step.request
         self.written: dict[str, str] = {}
         """By path, the new text as far as it is known."""
+        self._composed: set[str] = set()
         self.read: list[str] = []
         self.pages: set[str] = set()
         """Those of the paths that are the handbook's own."""
@@ -36,23 +39,27 @@ class Effects:
         for command in self.commands:
             self._follow(command.unwrapped())
 
-    def files_to_judge(self) -> dict[str, str]:
+    def files_to_judge(self) -> list[str]:
         """The written files that rules are inferred for."""
-        return {path: text for path, text in self.written.items() if path not in self.pages}
+        return [path for path in self.written if path in self._composed and path not in self.pages]
 
     def commands_to_judge(self) -> list[Command]:
         """The commands that rules are inferred for."""
         unwrapped = (command.unwrapped() for command in self.commands)
         return [command for command in unwrapped if not is_routine(command)]
 
-    def add(self, kind: str, named: str, text: str = "") -> None:
+    def add(self, kind: str, named: str, text: str | None = "") -> None:
+        """With None for `text`, the file changes, but not to words of the assistant's own."""
         file = self.file_named(named)
         if not (path := self.path_of(file)):
             return
         if kind == READ:
             self.read.append(path)
+        elif text is None:
+            self.written.setdefault(path, "")
         else:
             self.written[path] = opening_of(text)
+            self._composed.add(path)
         if self._is_handbooks_own(file):
             self.pages.add(path)
 
@@ -77,18 +84,28 @@ class Effects:
         elif program in SHOWING_FILES:
             for path in operands[1:] if program == "sed" else operands:
                 self.add(READ, path)
-        # What a program prints into a file is no work of the assistant's, but what it spells out is.
-        spelled_out = command.input or (" ".join(operands) if program in ("echo", "printf") else "")
-        if spelled_out or program == "tee":
-            for path in [*command.outputs, *(operands if program == "tee" else ())]:
-                self.add(WRITE, path, spelled_out)
+        spelled_out = _text_spelled_out(command)
+        for path in [*command.outputs, *_files_changed(command)][:_MOST_FILES_OF_A_COMMAND]:
+            self.add(WRITE, path, spelled_out)
 
     def _is_handbooks_own(self, file: str) -> bool:
         """A source can hold code too, as where the whole repository is one."""
         served = self._library.path_of(file)
         if served is None:
             return False
-        return is_page_name(served) or "orgbrief" in served.casefold()
+        return is_page_name(served) or any(name in _OWN_NAMES for name in served.split("/"))
+
+
+def _text_spelled_out(command: Command) -> str | None:
+    if command.program in ("echo", "printf"):
+        return " ".join(command.operands)
+    return command.input if command.input and command.program in ("cat", "tee") else None
+
+
+def _files_changed(command: Command) -> list[str]:
+    if command.program == "cp":
+        return command.operands[-1:]
+    return command.operands if command.program in ("tee", "touch", "mv", "rm") else []
 
 
 def _within(root: str, file: str) -> str:

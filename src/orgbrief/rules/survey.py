@@ -164,6 +164,7 @@ class Survey:
             "best_words": max(
                 (present(keywords.words, chunk.context_terms + chunk.terms) for chunk in chunks), default=0
             ),
+            "is_command": bool(self._topic.commands),
             "folder_size": math.log(self._totals.chunks + 1),
         }
         if self._meanings:

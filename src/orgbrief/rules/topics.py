@@ -1,6 +1,7 @@
 """Puts a written file or a command into words that can be searched for."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from orgbrief.rules.languages import language_of_file
@@ -35,7 +36,7 @@ class Topic(NamedTuple):
 
 
 def topic_of_file(path: str, text: str, request: str = "") -> Topic:
-    kind = language_of_file(path, text)
+    kind = language_of_file(path, text) or _plain(PurePosixPath(path).suffix[1:])
     return Topic(kind, _plain(text), _plain(request[:_REQUEST_CHARACTERS]), _plain(path))
 
 

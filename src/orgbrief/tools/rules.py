@@ -37,7 +37,7 @@ def rules_for(
         raise OrgbriefError("give paths, a command or a diff")
     effects = Effects(Step(SHELL, command=command, folder=cwd), view.library)
     text_of = _add_files(effects, paths, diff)
-    judged = _most_varied([*effects.files_to_judge()])
+    judged = _most_varied(effects.files_to_judge())
     topics = {path: topic_of_file(path, opening_of(text_of(path))) for path in judged[:_MOST_FILES_JUDGED]}
     if commands := effects.commands_to_judge():
         topics[_THE_COMMAND] = topic_of_commands(commands)
