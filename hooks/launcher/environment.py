@@ -4,8 +4,8 @@ import _imp
 import os
 import sys
 import time
-import zlib
 
+from orgbrief.runtime.digest import digest
 from orgbrief.runtime.paths import cache_folder
 
 RUNTIME = os.path.realpath(os.path.join(cache_folder(), "runtime"))
@@ -20,8 +20,8 @@ class Stage:
         self.name = name
         self.lock = os.path.join(_LOCKS, f"{name}.txt")
         with open(self.lock, "rb") as lock:
-            key = zlib.crc32(lock.read(), zlib.crc32(_platform().encode()))
-        self.folder = os.path.join(RUNTIME, f"{name}-{sys.implementation.cache_tag}-{key:08x}")
+            key = digest(_platform().encode() + lock.read())[:8]
+        self.folder = os.path.join(RUNTIME, f"{name}-{sys.implementation.cache_tag}-{key}")
         self.packages = os.path.join(self.folder, "packages")
         # Emptied when an install is asked for, and filled if it fails.
         self.log = os.path.join(self.folder, "install.log")
