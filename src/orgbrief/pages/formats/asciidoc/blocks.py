@@ -7,6 +7,14 @@ from textwrap import dedent
 
 from orgbrief.pages.formats.asciidoc import syntax
 from orgbrief.pages.formats.asciidoc.attributes import ENTRY, Attributes
+from orgbrief.pages.formats.asciidoc.extents import (
+    Lines,
+    belongs_to_item,
+    ends_paragraph,
+    next_item,
+    take_delimited,
+    take_paragraph,
+)
 from orgbrief.pages.formats.asciidoc.inline import InlineReader
 from orgbrief.pages.formats.asciidoc.lines import Line, visible_lines
 from orgbrief.pages.formats.asciidoc.tables import has_header, table_rows
@@ -36,8 +44,6 @@ _ABOUT_THE_PAGE = frozenset(
     }
     | {"scope", "notice", "stale_after", "supersedes", "superseded_by", "applies_to", "commands", "required"}
 )
-
-Lines = deque[Line]
 
 
 def read_asciidoc(body: str, first_line: int = 1) -> Document:
@@ -85,7 +91,7 @@ class _Reader:
             raise FormatError(f"its blocks are nested deeper than the limit of {_DEEPEST} levels")
         if options.get("style") == "comment":
             fence = syntax.closing_fence(lines[0].text)
-            hidden = _delimited(lines, fence) if fence else _paragraph(lines, bool(list_markers))
+            hidden = take_delimited(lines, fence) if fence else take_paragraph(lines, bool(list_markers))
             self.shown_as |= {line.number: "" for line in [*hidden, *filter(None, [title])]}
         else:
             self._in_header = False
@@ -159,20 +165,20 @@ class _Reader:
     def _read_content(self, lines: Lines, options: dict[str, str], list_markers: tuple[str, ...]) -> None:
         first = lines[0]
         if fence := syntax.closing_fence(first.text):
-            self._add_delimited(fence, _delimited(lines, fence), options)
+            self._add_delimited(fence, take_delimited(lines, fence), options)
         elif macro := syntax.BLOCK_MACRO.fullmatch(first.text):
             self._add_macro(macro, lines.popleft().number)
         elif syntax.RULE.fullmatch(first.text):
             lines.popleft()
             self.tree.divide()
         elif options.get("style") in _CODE_STYLES:
-            self._add_code(_paragraph(lines, bool(list_markers)))
+            self._add_code(take_paragraph(lines, bool(list_markers)))
         elif item := syntax.list_item(first.text):
             self._read_list(lines, item, options, list_markers)
         elif first.text[0].isspace():
-            self._add_code(_paragraph(lines, bool(list_markers)))
+            self._add_code(take_paragraph(lines, bool(list_markers)))
         else:
-            self._add_paragraph(_paragraph(lines, bool(list_markers)))
+            self._add_paragraph(take_paragraph(lines, bool(list_markers)))
 
     def _add_delimited(self, fence: str, lines: list[Line], options: dict[str, str]) -> None:
         if not lines:
@@ -222,64 +228,22 @@ class _Reader:
         start = options.get("start", "")[:9]
         number = int(start) if start.isdecimal() and first.first_number else first.first_number
         with self.tree.open_group() if first.term else self.tree.open_list(number):
-            while (item := _next_item(lines)) and item.marker == first.marker:
+            while (item := next_item(lines)) and item.marker == first.marker:
                 self._read_item(lines, item, (*outer, first.marker))
 
     def _read_item(self, lines: Lines, item: syntax.Item, markers: tuple[str, ...]) -> None:
         line = lines.popleft()
         terms = [item.term]
         # Several terms may share one description.
-        while not item.text and (following := _next_item(lines)) and following.marker == item.marker:
+        while not item.text and (following := next_item(lines)) and following.marker == item.marker:
             lines.popleft()
             terms.append((item := following).term)
         label = self._inline.read(", ".join(terms), line.number)
         with self.tree.open_label(label, line.number) if item.term else self.tree.open_item():
             text = [line._replace(text=item.text)] if item.text else []
-            while lines and not _ends_paragraph(lines[0].text, in_list=True):
+            while lines and not ends_paragraph(lines[0].text, in_list=True):
                 text.append(lines.popleft())
             if text:
                 self._add_paragraph(text)
-            while _belongs_to_item(lines, markers):
+            while belongs_to_item(lines, markers):
                 self._read_block(lines, markers)
-
-
-def _delimited(lines: Lines, fence: str) -> list[Line]:
-    """Takes a block from its opening fence to its closing one, and returns what is between them."""
-    lines.popleft()
-    inside = []
-    while lines and (line := lines.popleft()).text != fence:
-        inside.append(line)
-    return inside
-
-
-def _paragraph(lines: Lines, in_list: bool) -> list[Line]:
-    taken = [lines.popleft()]
-    while lines and not _ends_paragraph(lines[0].text, in_list):
-        taken.append(lines.popleft())
-    return taken
-
-
-def _ends_paragraph(text: str, in_list: bool) -> bool:
-    if not text or syntax.closing_fence(text) or syntax.BLOCK_ATTRIBUTES.fullmatch(text):
-        return True
-    return text.startswith("include::") or (in_list and (text == "+" or bool(syntax.list_item(text))))
-
-
-def _next_item(lines: Lines) -> syntax.Item | None:
-    """Skips blank lines, and returns the item that starts there, if one does."""
-    while lines and not lines[0].text:
-        lines.popleft()
-    return syntax.list_item(lines[0].text) if lines and not syntax.RULE.fullmatch(lines[0].text) else None
-
-
-def _belongs_to_item(lines: Lines, markers: tuple[str, ...]) -> bool:
-    """Whether the next block is attached with a plus, is indented, or is a list within the item."""
-    is_adjacent = bool(lines and lines[0].text)
-    if item := _next_item(lines):
-        return item.marker not in markers
-    if not lines:
-        return False
-    text = lines[0].text
-    if is_adjacent and syntax.BLOCK_ATTRIBUTES.fullmatch(text) and len(lines) > 1:
-        return bool((item := syntax.list_item(lines[1].text)) and item.marker not in markers)
-    return text == "+" or text[0].isspace()
