@@ -1,8 +1,9 @@
 """Reads changed pages and notes into the catalog's tables."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from orgbrief.library.loader import Loader
 from orgbrief.library.reader import Unreadable
@@ -10,13 +11,39 @@ from orgbrief.pages.card import described
 from orgbrief.pages.earlier import quotes_removed_text
 from orgbrief.pages.gate import OTHER_SCOPE
 from orgbrief.pages.links import link_stems, page_links
-from orgbrief.pages.page import EarlierText, Finding, Page, Withheld
+from orgbrief.pages.page import Card, EarlierText, Finding, Page, Withheld
 from orgbrief.runtime.database import as_json
 from orgbrief.runtime.digest import content_hash, digest, digest_of
 from orgbrief.sources.listing import Listing
 from orgbrief.sources.walk import UNSETTLED, Signature, page_named_by
 
 T = TypeVar("T")
+
+
+class _Body(NamedTuple):
+    """A page in the form in which it is stored, which is also quick to pass between processes."""
+
+    card: Card
+    header: str
+    fields: str
+    findings: str
+    link_stems: set[str]
+    hash: str
+    text_digest: str
+    earlier: EarlierText | None
+
+    @classmethod
+    def of(cls, page: Page) -> "_Body":
+        return cls(
+            page.card,
+            as_json(page.header),
+            as_json(page.fields),
+            as_json(page.findings),
+            _stems(page.card.path, page_links(page.fields, page.header)),
+            content_hash(page.text),
+            digest(page.text.encode()),
+            page.earlier,
+        )
 
 
 class Intake:
@@ -34,7 +61,8 @@ class Intake:
         served_before, withheld_before = self._having("card", paths), self._having("withheld", paths)
         for table, column in (("files", "path"), ("bodies", "path"), ("link_stems", "source")):
             self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(paths))
-        for path, signature, page in _read(paths, self._listing.pages, self._loader.pages):
+        load = partial(self._loader.pages_as, convert=_Body.of)
+        for path, signature, page in _read(paths, self._listing.pages, load):
             row: dict[str, str] = {"path": path, "signature": signature}
             if isinstance(page, Unreadable):
                 row["findings"] = as_json(
@@ -79,21 +107,19 @@ class Intake:
             [as_json(hashes)],
         )
 
-    def _store_body(self, path: str, page: Page) -> dict[str, str]:
-        page_hash = content_hash(page.text)
-        notes = self._notes(path, page_hash, page.earlier)
-        body = [*map(as_json, (page.header, notes, page.fields))]
-        self._execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, *body])
-        targets = set(page_links(page.fields, page.header))
-        targets.update(f"/{definer}" for definer in notes.get("bound", {}).values())
-        stems = {stem for target in targets for stem in link_stems(path, target)}
+    def _store_body(self, path: str, body: _Body) -> dict[str, str]:
+        notes = self._notes(path, body.hash, body.earlier)
+        self._execute(
+            "INSERT INTO bodies VALUES (?, ?, ?, ?)", [path, body.header, as_json(notes), body.fields]
+        )
+        stems = body.link_stems | _stems(path, (f"/{page}" for page in notes.get("bound", {}).values()))
         self._database.executemany("INSERT INTO link_stems VALUES (?, ?)", ((path, stem) for stem in stems))
         return {
-            "hash": page_hash,
-            "earlier_hash": page.earlier.hash if page.earlier else page_hash,
-            "version": digest_of(path, digest(page.text.encode()), body[1]),
-            "card": as_json(described(page.card, notes.get("description", ""))),
-            "findings": as_json(page.findings),
+            "hash": body.hash,
+            "earlier_hash": body.earlier.hash if body.earlier else body.hash,
+            "version": digest_of(path, body.text_digest, as_json(notes)),
+            "card": as_json(described(body.card, notes.get("description", ""))),
+            "findings": body.findings,
         }
 
     def _notes(self, path: str, page_hash: str, earlier: EarlierText | None) -> dict[str, Any]:
@@ -111,6 +137,10 @@ class Intake:
         if earlier and notes.hash != page_hash:
             notes = notes.without_lines(lambda line: quotes_removed_text(line, earlier))
         return notes.as_served(file, page_hash).model_dump()
+
+
+def _stems(path: str, targets: Iterable[str]) -> set[str]:
+    return {stem for target in set(targets) for stem in link_stems(path, target)}
 
 
 def _read(

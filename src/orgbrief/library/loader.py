@@ -1,8 +1,9 @@
 """The one way from a file to a page."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from orgbrief.library.conversions import Conversions
 from orgbrief.library.reader import Reader, Unreadable, read_page_text
@@ -13,10 +14,22 @@ from orgbrief.pages.page import Page, Withheld
 from orgbrief.pages.parse import parse_page
 from orgbrief.runtime import packages
 from orgbrief.runtime.files import is_inside
+from orgbrief.runtime.parallel import parallel_map, usable_cores
 from orgbrief.settings.values import Settings
 from orgbrief.sources.folder_rules import FolderRules, root_from_top, rules_in
 from orgbrief.sources.ignore import Verdicts
 from orgbrief.sources.source import Source, source_of
+
+T = TypeVar("T")
+
+# Less text than this is parsed sooner than a further process is started.
+_CHARACTERS_FOR_A_PROCESS = 100_000
+
+
+class _Unparsed(NamedTuple):
+    path: str
+    text: str
+    policy: Policy
 
 
 def install_readers(paths: Iterable[str], seconds: float | None) -> None:
@@ -42,15 +55,30 @@ class Loader:
         return self._reader.read([source_of(self._sources, path).file_of(path) for path in paths])
 
     def pages(self, paths: Sequence[str]) -> list[Page | Withheld | Unreadable]:
+        return self.pages_as(paths, lambda page: page)
+
+    def pages_as(self, paths: Sequence[str], convert: Callable[[Page], T]) -> list[T | Withheld | Unreadable]:
+        """Many pages are parsed and converted on several cores, so `convert` must do no I/O."""
+
+        def finished(file: _Unparsed | Page | Withheld | Unreadable) -> T | Withheld | Unreadable:
+            page = _parsed(file) if isinstance(file, _Unparsed) else file
+            return convert(page) if isinstance(page, Page) else page
+
+        files = self._files(paths)
+        characters = sum(len(file.text) for file in files if isinstance(file, _Unparsed))
+        processes = min(usable_cores(), len(files), characters // _CHARACTERS_FOR_A_PROCESS)
+        return parallel_map(finished, files, processes)
+
+    def _files(self, paths: Sequence[str]) -> list[_Unparsed | Page | Withheld | Unreadable]:
         of_text = [path for path in paths if not (self._conversions and kind_of(path) in SLOW_FORMATS)]
         texts = dict(zip(of_text, self.texts(of_text), strict=True))
         try:
-            return [self._page(path, texts.get(path, "")) for path in paths]
+            return [self._file(path, texts.get(path, "")) for path in paths]
         finally:
             if self._conversions:
                 self._conversions.close()
 
-    def _page(self, path: str, text: str | Unreadable) -> Page | Withheld | Unreadable:
+    def _file(self, path: str, text: str | Unreadable) -> _Unparsed | Page | Withheld | Unreadable:
         if isinstance(text, Unreadable):
             return text
         source = source_of(self._sources, path)
@@ -66,15 +94,19 @@ class Loader:
             return self._conversions.page(path, policy)
         if kind_of(path) == "rst" and (fault := packages.fault("rst")):
             return Unreadable(fault, may_pass=True, is_pending=not packages.has_failed("rst"))
-        try:
-            return parse_page(path, text, policy)
-        except FormatError as error:
-            return Unreadable(str(error))
+        return _Unparsed(path, text, policy)
 
     def _rules_in(self, source: Source, folder: str) -> FolderRules:
         if (source, folder) not in self._rules:
             self._rules[source, folder] = rules_in(source, folder, self._settings)
         return self._rules[source, folder]
+
+
+def _parsed(file: _Unparsed) -> Page | Withheld | Unreadable:
+    try:
+        return parse_page(*file)
+    except FormatError as error:
+        return Unreadable(str(error))
 
 
 def _real_place(source: Source, path: str) -> str:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # Others wait while one process writes, so it commits often.
 _TURN_SECONDS = 0.5
 _FILES_AT_ONCE = 32
+# Where several cores share a batch, it must be worth starting the processes.
+_SHARED_FILES_AT_ONCE = 256
+_BYTES_AT_ONCE = 2_000_000
 # A session's start has no other limit, and must end before its host gives up on it.
 _SECONDS_FOR_AN_INSTALL = 20
 
@@ -62,8 +65,7 @@ def _take_in_turns(
                     break  # pages look their notes up, so all notes go first
                 pending = [path for path in _differing(database, table, signatures) if path not in taken]
                 while pending and time.monotonic() < turn_ends:
-                    batch = pending[-_FILES_AT_ONCE:]
-                    del pending[-_FILES_AT_ONCE:]
+                    batch = _take_batch(pending, signatures)
                     take(batch)
                     taken.update(batch)
                 left = len(pending)
@@ -77,6 +79,18 @@ def _take_in_turns(
             return
         if deadline is not None and time.monotonic() > deadline:
             raise BusyError(f"{left:,} files are still to be read")
+
+
+def _take_batch(pending: list[str], signatures: dict[str, Signature]) -> list[str]:
+    from orgbrief.runtime.parallel import usable_cores
+
+    most_files = _SHARED_FILES_AT_ONCE if usable_cores() > 1 else _FILES_AT_ONCE
+    batch: list[str] = []
+    size = 0
+    while pending and len(batch) < most_files and size < _BYTES_AT_ONCE:
+        batch.append(pending.pop())
+        size += int(signature[0]) if (signature := signatures.get(batch[-1])) else 0
+    return batch
 
 
 def _differing(database: sqlite3.Connection, table: str, signatures: dict[str, Signature]) -> list[str]:

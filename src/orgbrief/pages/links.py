@@ -47,6 +47,8 @@ def link_stems(source: str, target: str) -> set[str]:
     """Words by which to look a link up: it can lead only to a page whose `page_stems` share one."""
     if on_the_web := _FILE_ON_THE_WEB.match(target):
         return {_last(_key(unquote(on_the_web[2]))), _index_stem(on_the_web[2])} - {""}
+    if not local_address(target):
+        return set()
     stems = {_last(key) for key in _readings(source, target)[0]}
     return stems | ({_index_stem(target)} - {""})
 
