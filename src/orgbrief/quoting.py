@@ -6,6 +6,7 @@ import re
 _TERMINAL_SEQUENCE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
 # Control codes, marks that reverse the order of what follows, and "tag" letters, which no screen shows.
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\U000e0000-\U000e007f]")
+_PLAIN_ASCII = bytes(range(32, 127)) + b"\n\t"
 _OTHER_LINE_BREAKS = "\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 
 # The tags in which hosts wrap a hook's text, a tool's result or a turn.
@@ -36,10 +37,15 @@ def inert(text: str) -> str:
 
 
 def without_controls(text: str) -> str:
-    if not _CONTROL.search(text):
+    if not _CONTROL.search(beyond_plain_ascii(text)):
         return text
     text = _TERMINAL_SEQUENCE.sub("", text.replace("\r\n", "\n"))
     return _CONTROL.sub(lambda control: " " if control[0] in _OTHER_LINE_BREAKS else "", text)
+
+
+def beyond_plain_ascii(text: str) -> str:
+    """The few other characters of `text`, which are quicker to search than all of it."""
+    return text.encode(errors="replace").translate(None, _PLAIN_ASCII).decode()
 
 
 def as_text(name: str) -> str:

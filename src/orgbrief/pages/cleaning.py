@@ -1,7 +1,7 @@
 """Makes text fit to serve: no secret, and nothing that could pass for a command or a label."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from orgbrief.pages.hidden import visible_text
 from orgbrief.pages.page import Block, Card, Field, Finding
@@ -10,6 +10,7 @@ from orgbrief.quoting import inert, without_controls
 
 # Such an address may be a way to sign in, but more often it only counts the clicks on a newsletter's link.
 _SIGNED_LINK = re.compile(r"\]\(https://[\w./-]{1,200}/eyJ")
+_LONGEST_SEARCHED_LINE = 4000
 
 
 def cleaned(text: str) -> str:
@@ -43,9 +44,10 @@ def cleaned_fields(fields: list[Field], clean_source: str = "") -> list[Field]:
 def cleaned_card(card: Card) -> Card:
     """The path stays, since it names the file. Whoever prints it quotes it."""
     texts = {name: value for name, value in card._asdict().items() if isinstance(value, str) and value}
+    del texts["path"]
     if _are_clean(texts.values()):
         return card
-    return card._replace(**{name: cleaned(text) for name, text in texts.items() if name != "path"})  # type: ignore[arg-type]
+    return card._replace(**{name: cleaned(text) for name, text in texts.items()})  # type: ignore[arg-type]
 
 
 def secret_findings(
@@ -81,14 +83,22 @@ def _are_clean(texts: Iterable[str]) -> bool:
     return cleaned(together) == together
 
 
-def _new_texts(fields: list[Field], source: str) -> Iterator[str]:
-    source_lines = {line.strip() for line in source.split("\n")}
+def _new_texts(fields: list[Field], source: str) -> list[str]:
+    """The headings, and the lines and links that do not stand in `source` as they are."""
+    written = dict(enumerate(source.split("\n"), 1))
+    texts = []
     for field in fields:
-        yield field.heading
-        yield from field.links
+        texts.append(field.heading)
+        for target, number in field.links.items():
+            if written.get(number, "").find(target, 0, _LONGEST_SEARCHED_LINE) < 0:
+                texts.append(target)
         for block in field.blocks:
-            yield from (line for line in block.text.split("\n") if line.strip() not in source_lines)
-            yield from (address for address in block.addresses if address not in field.links)
+            for number, line in enumerate(block.text.split("\n"), block.line):
+                if line.strip() != written.get(number, "").strip():
+                    texts.append(line)
+            if block.addresses:
+                texts += [address for address in block.addresses if address not in field.links]
+    return texts
 
 
 def _cleaned_field(field: Field) -> Field:

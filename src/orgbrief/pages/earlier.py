@@ -2,7 +2,6 @@
 
 import re
 
-from orgbrief.pages.earlier_mask import masked_as_in_0_1_0
 from orgbrief.pages.page import EarlierText
 from orgbrief.runtime.digest import content_hash, digest
 
@@ -14,6 +13,8 @@ _FEW_WORDS = 200
 
 def earlier_text(raw: str, served: str) -> EarlierText | None:
     """None where the notes of 0.1.0 have the hash of today's text."""
+    from orgbrief.pages.earlier_mask import masked_as_in_0_1_0  # few need it, and a first brief waits for it
+
     then = masked_as_in_0_1_0(raw)
     if then == served:
         return None

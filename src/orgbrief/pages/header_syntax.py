@@ -99,13 +99,19 @@ def _is_yaml(value: str) -> bool:
 
 
 def _compose(source: str) -> yaml.Node | None:
+    if sum(map(source.count, "[{-:?")) > limits.HEADER_DEPTH:  # each level needs one of these
+        _check_depth(source)
+    root: yaml.Node | None = yaml.compose(source, _LOADER)
+    return root
+
+
+def _check_depth(source: str) -> None:
+    """Composing recurses, so this comes before it."""
     depth = 0
-    for event in yaml.parse(source, _LOADER):  # composing recurses, so the depth is checked before it
+    for event in yaml.parse(source, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.HEADER_DEPTH:
             raise UnreadableHeaderError(f"it is nested deeper than {limits.HEADER_DEPTH} levels")
-    root: yaml.Node | None = yaml.compose(source, _LOADER)
-    return root
 
 
 def _flatten(root: yaml.Node) -> list[tuple[str, str]]:

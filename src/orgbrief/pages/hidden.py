@@ -26,7 +26,6 @@ _COMMENTS = {
     "critic": (r"\{>>", r"<<\}"),
     "pandoc": (r":::+ *\{? *\.?(?:hidden|content-hidden|comment) *\}? *(?=\n)", r"\n:::+"),
 }
-_CLOSERS = {kind: re.compile(closer) for kind, (_, closer) in _COMMENTS.items()}
 # Left open at the start of a line, these hide the rest of the page.
 _RUN_TO_THE_END = frozenset({"html", "liquid", "kramdown"})
 
@@ -117,7 +116,7 @@ class _Finder:
             return opener.end() if self.starts_line(opener.start()) else None
         if kind == "obsidian":
             return self._end_of_obsidian_comment(opener)
-        closer = self._search(_CLOSERS[kind], opener.end())
+        closer = self._closer(kind, opener.end())
         starts_line = self.starts_line(opener.start())
         if not closer:
             return self._rest_of_page(opener) if starts_line and kind in _RUN_TO_THE_END else None
@@ -133,9 +132,9 @@ class _Finder:
         start = opener.start()
         if self._text[start - 1 : start].isdigit():
             return None
-        closer = self._search(_CLOSERS["obsidian"], opener.end())
+        closer = self._closer("obsidian", opener.end())
         while closer and self._is_code(closer.start()):
-            closer = self._search(_CLOSERS["obsidian"], closer.end())
+            closer = self._closer("obsidian", closer.end())
         if not closer:
             stands_alone = self.starts_line(start) and self._text.startswith("\n", opener.end())
             return self._rest_of_page(opener) if stands_alone else None
@@ -147,6 +146,8 @@ class _Finder:
         if name in _NEVER_SHOWN:
             return self.starts_line(tag.start()) and tag.start() in self._element_ends
         written = self._text[tag.end("name") : tag.end() - 1].lower()
+        if "hidden" not in written and "none" not in written:
+            return False
         attributes = {key: value.strip("\"'") for key, value in _ATTRIBUTE.findall(written)}
         classes = (attributes.get("class") or attributes.get("classname", "")).split()
         # `hidden md:block` and `d-none d-md-block` show the text on a wide screen.
@@ -174,6 +175,9 @@ class _Finder:
     def _paragraph_end(self, position: int) -> int:
         blank_line = self._search(_PARAGRAPH_END, position)
         return blank_line.start() if blank_line else len(self._text)
+
+    def _closer(self, kind: str, position: int) -> re.Match[str] | None:
+        return self._search(re.compile(_COMMENTS[kind][1]), position)
 
     def _search(self, pattern: re.Pattern[str], position: int) -> re.Match[str] | None:
         """Remembers the answer, so that many openers without a closer do not each read the page again."""

@@ -113,6 +113,8 @@ def says_private(key: str, value: str, *, is_header_key: bool) -> bool:
 
 def is_banner(line: str) -> bool:
     """Whether the line marks its page, as "Strictly confidential", "#private" or "Pay (confidential)" do."""
+    if not line:
+        return False
     if all(word.startswith("#") for word in line.split()):
         return any(_is_private_tag(tag) for tag in re.split("[#/]", line))
     if _ORDER_NOT_TO_SHARE.fullmatch(folded(line)):

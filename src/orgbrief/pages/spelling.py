@@ -1,7 +1,10 @@
 """Compares words however they were typed."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
+
+from orgbrief.quoting import beyond_plain_ascii
 
 # Text that is pasted from a web page or a word processor brings these, and no editor shows them.
 _INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -11,7 +14,12 @@ _SHORTEST_WITH_SLIP = 7
 
 def as_seen(text: str) -> str:
     """The text as an editor shows it: without invisible characters, and with plain spaces."""
-    return text if text.isascii() else _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
+    if text.isascii():
+        return text
+    others = beyond_plain_ascii(text)
+    for space in set(_ODD_SPACE.findall(others)):
+        text = text.replace(space, " ")
+    return _INVISIBLE.sub("", text) if _INVISIBLE.search(others) else text
 
 
 def folded(text: str) -> str:
@@ -30,5 +38,6 @@ def is_spelling_of(typed: str, word: str) -> bool:
     return not _with_a_letter_dropped(typed).isdisjoint(_with_a_letter_dropped(word))
 
 
+@lru_cache(maxsize=64)
 def _with_a_letter_dropped(word: str) -> set[str]:
     return {word[:place] + word[place + 1 :] for place in range(len(word) + 1)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from orgbrief.pages.secrets.phrases import positions, secrets_in_phrases
+from orgbrief.pages.secrets.cues import Positions
 from orgbrief.pages.secrets.shapes import Span
 from orgbrief.pages.secrets.values import is_password, is_token, looks_random
 
@@ -31,7 +31,7 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 # Each label starts with one of these.
-_LABEL_STARTS = (
+LABEL_CUES = (
     *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码", "secret", "credential", "token", "key"),
     *("_pat", "auth", "sig", "code", "salt", "session"),
 )
@@ -51,17 +51,15 @@ _TABLE = re.compile(r"^(\|.*\|)[ \t]*\n\|[ :|-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _PASSWORD_COLUMN = re.compile(rf"[\w *]*(?:{_PASSWORD}|api key|token|secret)[ *]*", re.IGNORECASE)
 
 
-def labelled_secrets(text: str) -> Iterator[Span]:
-    lowered = text.replace("İ", "I").lower()  # the one letter that would grow, and shift the offsets
-    for word in _LABEL_STARTS:
+def labelled_secrets(text: str, cues: Positions) -> Iterator[Span]:
+    for word in cues.keys() & LABEL_CUES:
         covered = 0
-        for position in positions(word, lowered):
+        for position in cues[word]:
             label = _LABELLED.match(text, position) if position >= covered else None
             if label and (span := _secret_after(label)):
                 yield span
                 covered = span[1]
-    yield from secrets_in_phrases(text, lowered)
-    if "\n|" in text:
+    if "|" in text and "\n|" in text:
         yield from _password_columns(text)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from orgbrief.pages.secrets.cues import Positions
 from orgbrief.pages.secrets.shapes import Span
 from orgbrief.pages.secrets.values import is_password, is_token
 
@@ -26,20 +27,14 @@ _COMMANDS = {
     "convertto-securestring ": (r"""(?:-String )?["']([^"'\n]+)""", is_password),
 }
 _OPTION = re.compile(r" --?\w")
+PHRASE_CUES = _PHRASES | _COMMANDS
 
 
-def secrets_in_phrases(text: str, lowered: str) -> Iterator[Span]:
-    phrases = _PHRASES | _COMMANDS if _OPTION.search(text) else _PHRASES
-    for word, (pattern, is_secret) in phrases.items():
-        for position in positions(word, lowered):
+def secrets_in_phrases(text: str, cues: Positions) -> Iterator[Span]:
+    for word in cues.keys() & PHRASE_CUES:
+        pattern, is_secret = PHRASE_CUES[word]
+        if word in _COMMANDS and not _OPTION.search(text):
+            continue
+        for position in cues[word]:
             if (found := re.compile(pattern).match(text, position + len(word))) and is_secret(found[1]):
                 yield found.span(1)
-
-
-def positions(word: str, text: str) -> list[int]:
-    """Finding a plain word, and matching only there, is many times faster than searching for a pattern."""
-    found = []
-    position = -1
-    while (position := text.find(word, position + 1)) >= 0:
-        found.append(position)
-    return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from orgbrief.pages.secrets.values import is_password, is_token, looks_random
 
@@ -51,13 +52,12 @@ _CUSTOMARY_TOKEN = re.compile(
 _BLANKED_OUT = re.compile(r"[xX]{8}|(?i:your[_-])")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]{0,19}(?:[_-]+[A-Z]?[a-z]{1,19})*[_-]*")
 # For each byte: "t" if tokens are made of it, a space if it ends a word, and otherwise a dot.
-_KINDS = bytes(
-    ord("t" if re.match(r"[\w\\-]", chr(byte)) else " " if re.match(r"[\s\"'`<>()|,]", chr(byte)) else ".")
-    for byte in range(256)
+_KINDS = re.sub(
+    rb"[^t ]", b".", re.sub(rb"[\s\"'`<>()|,]", b" ", re.sub(rb"[\w\\-]", b"t", bytes(range(256))))
 )
 _LONG_RUN = re.compile(b"t" * 16 + b"t*")
 
-_WEBHOOK = re.compile(
+_WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/(?:v\d+/)?webhooks"
     r"|(?:webhook|outlook)\.office(?:365)?\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch"
     r"|events\.pagerduty\.com/integration)/([\w@/\\-]{14,})"
@@ -72,21 +72,23 @@ _KEY_TEXT = r"[A-Za-z0-9+/=]"
 _KEY_FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
 _KEY_END = r"-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}"
 # Only what looks like a key is taken, so that prose which names the markers stays.
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = (
     r"----[- ]BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     rf"(?:{_KEY_GAP}*+{_KEY_FIELD})*+(?:{_KEY_GAP}*+{_KEY_TEXT}{{16,}}+)++"
     rf"(?:(?:{_KEY_GAP}*+{_KEY_TEXT}++){{0,2}}{_KEY_GAP}*+{_KEY_END}|(?s:(?:(?!----|\n\s*\n).){{0,8000}}+)\s*+{_KEY_END}"
     rf"|\n[ \t>]*+{_KEY_TEXT}++(?=[ \t]*(?:\n|\Z)))?"
 )
-_PUTTY_KEY = re.compile(rf"Private-Lines: \d+\s+({_KEY_TEXT}{{16,}}(?:\s+{_KEY_TEXT}++(?!-))*)")
+_PUTTY_KEY = rf"Private-Lines: \d+\s+({_KEY_TEXT}{{16,}}(?:\s+{_KEY_TEXT}++(?!-))*)"
 
 
 def shaped_secrets(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
-        yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
-    yield from (key.span(1) for key in _PUTTY_KEY.finditer(text))
+        yield from (key.span() for key in re.finditer(_PRIVATE_KEY, text))
+    if "Private-Lines: " in text:
+        yield from (key.span(1) for key in re.finditer(_PUTTY_KEY, text))
     for start, end in _words_that_may_be_tokens(text):
-        yield from _tokens(text, start, end)
+        for token_start, token_end in _tokens_in(text[start:end]):
+            yield start + token_start, start + token_end
     if "@" in text:
         yield from _url_logins(text)
 
@@ -95,22 +97,24 @@ def _words_that_may_be_tokens(text: str) -> Iterator[Span]:
     """The many shapes are tried only on words with a long run of a token's characters, which are few."""
     kinds = text.encode("ascii", "replace").translate(_KINDS) + b" "
     end = 0
-    for run in _LONG_RUN.finditer(kinds):
-        if run.start() >= end and not _PLAIN_WORDS.fullmatch(text, *run.span()):
-            start, end = kinds.rfind(b" ", 0, run.start()) + 1, kinds.find(b" ", run.end())
+    while run := _LONG_RUN.search(kinds, end):
+        start, end = run.span()
+        if not _PLAIN_WORDS.fullmatch(text, start, end):
+            start, end = kinds.rfind(b" ", 0, start) + 1, kinds.find(b" ", end)
             yield start, end
 
 
-def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
-    for token in _ISSUED_TOKEN.finditer(text, start, end):
-        if not _BLANKED_OUT.search(token[0]):
-            yield token.span()
-    for token in _CUSTOMARY_TOKEN.finditer(text, start, end):
+@lru_cache(maxsize=256)  # a page's addresses are looked at again once its markup is read
+def _tokens_in(word: str) -> list[Span]:
+    issued = (token for token in _ISSUED_TOKEN.finditer(word) if not _BLANKED_OUT.search(token[0]))
+    spans = [token.span() for token in issued]
+    for token in _CUSTOMARY_TOKEN.finditer(word):
         if looks_random(token[1]) and not token[1].islower():
-            yield token.span()
-    for hook in _WEBHOOK.finditer(text, start, end):
+            spans.append(token.span())
+    for hook in re.finditer(_WEBHOOK, word) if "hook" in word or "pagerduty" in word else ():
         if not _BLANKED_OUT.search(hook[1]) and re.search(r"\d", hook[1]):
-            yield hook.span(1)
+            spans.append(hook.span(1))
+    return spans
 
 
 def _url_logins(text: str) -> Iterator[Span]:
