@@ -13,7 +13,7 @@ import pytest
 from sources.handbooks import WARDROBE, Handbook, git, loopback_server, naming, put, refuse
 
 from orgbrief import limits
-from orgbrief.runtime import paths
+from orgbrief.runtime import paths, user_folders
 from orgbrief.sources import fetching
 
 from samples import context
@@ -262,3 +262,24 @@ def test_stale_clone_and_bare_repository_given_to_use(repository, cli, tmp_path)
     handbook.push({"boats.md": "Two tugs."})
     git(tmp_path / "mine", "fetch")
     assert "1 commit behind" in cli("sources").out
+
+
+def test_missing_git_is_named_and_not_remembered(handbook, cli, tmp_path, monkeypatch):
+    with monkeypatch.context() as without_git:
+        without_git.setenv("PATH", str(tmp_path / "nowhere"))
+        assert "git is not installed" in cli("sources").out
+    assert cli("sync").code == 0
+    assert "orange suits" in cli("summary").out
+
+
+def test_source_that_is_no_table_is_named_by_sync(handbook, cli, write):
+    write({"page.md": "Local text", "orgbrief.toml": f'sources = ["{handbook.bare}"]'})
+    result = cli("sync")
+    assert result.code == 1 and 'git = "URL"' in result.err
+    assert "Local text" in cli("summary").out
+
+
+def test_add_counts_withheld_pages_apart_and_keeps_own_settings_private(handbook, cli):
+    handbook.push({"pay.md": "---\nprivate: true\n---\nSalaries"})
+    assert "1 page under handbook/, and 1 withheld" in cli("add", handbook.bare, "--own").out
+    assert os.stat(user_folders.user_settings_file()).st_mode & 0o777 == 0o600

@@ -13,7 +13,7 @@ from orgbrief.commands.place import add_place_options, team_folder
 from orgbrief.commands.source_report import counted, displacement
 from orgbrief.commands.sync import fetch_with_progress, prune
 from orgbrief.errors import OrgbriefError
-from orgbrief.library.library import open_library
+from orgbrief.library.library import Library, open_library
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.files import is_inside
 from orgbrief.settings.addresses import parse_address
@@ -22,7 +22,6 @@ from orgbrief.settings.validation import validated_source
 from orgbrief.settings.values import TEAM_FILE, Settings, team_values, user_values, with_public_address
 from orgbrief.sources import first_folder, trust
 from orgbrief.sources.copies import Copy, Remote
-from orgbrief.sources.listing import Listing
 from orgbrief.sources.mounts import Mounts, base_of
 from orgbrief.sources.repository import is_bare
 from orgbrief.sources.source import FIRST, Source
@@ -137,4 +136,6 @@ def _tried(entry: dict[str, Any], settings_file: str, folder: str | None) -> str
     if not mounts.sources or mounts.sources[-1].kind == FIRST:
         cause = " ".join(map(str, mounts.problems)) or "it is the first folder already"
         raise OrgbriefError(f"nothing was added: {cause}")
-    return counted(Listing(mounts.sources[-1:], settings), f"under {entry['name']}/")
+    with closing(Library(mounts.sources[-1].root, settings, scratch=True)) as alone:
+        alone.sources = mounts.sources[-1:]
+        return alone.call(lambda view: counted(view, f"under {entry['name']}/"))

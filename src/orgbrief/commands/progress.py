@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,7 +40,8 @@ def progress_bar() -> Iterator[Progress]:
 @contextmanager
 def byte_counter(title: str) -> Iterator[Callable[[int], None]]:
     """For a download of unknown size. Gives a function to call with the bytes so far."""
-    with tqdm(desc=title, unit="B", unit_scale=True, mininterval=0.5) as bar:
+    print(f"{title}…", file=sys.stderr, flush=True)
+    with tqdm(desc=title, unit="B", unit_scale=True, mininterval=0.5, delay=0.5) as bar:
 
         def show(received: int) -> None:
             bar.update(received - bar.n)

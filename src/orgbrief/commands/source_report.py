@@ -3,15 +3,17 @@
 from collections import Counter
 
 from orgbrief.library.library import Library
+from orgbrief.library.view import View
 from orgbrief.pages.order import FORMATS_ON_REQUEST
-from orgbrief.sources.listing import Listing
 from orgbrief.sources.selection import displacement_notice
 
 
-def counted(listing: Listing, where: str = "") -> str:
+def counted(view: View, where: str = "") -> str:
     """Its pages, and the documents that are not read, with the setting that would read them."""
-    pages = "1 page" if len(listing.pages) == 1 else f"{len(listing.pages):,} pages"
-    sentences = [f"{pages} {where}." if where else f"{pages}."]
+    listing, withheld = view.listing, len(view.catalog.withheld())
+    count = len(listing.pages) - withheld
+    pages = " ".join(filter(None, ["1 page" if count == 1 else f"{count:,} pages", where]))
+    sentences = [f"{pages}, and {withheld:,} withheld." if withheld else f"{pages}."]
     if kinds := Counter(listing.unread.values()):
         sentences.append(
             f"Not read: {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}."

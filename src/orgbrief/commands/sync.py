@@ -9,6 +9,7 @@ from filelock import Timeout
 from orgbrief.commands.background import add_background_options, open_for_job
 from orgbrief.commands.common import add_json, print_json
 from orgbrief.commands.progress import byte_counter
+from orgbrief.errors import Problem
 from orgbrief.library.purging import purge_source
 from orgbrief.runtime.locks import lock_for
 from orgbrief.sources.copies import Copy, Remote
@@ -91,7 +92,9 @@ def _follow(options: Namespace) -> list[str]:
         problems = library.call(lambda view: view.problems())
         library.start_indexing()
     return [
-        str(problem)
-        for problem in problems
-        if problem.subject.startswith("source ") and problem.subject not in failed
+        str(problem) for problem in problems if _is_about_a_source(problem) and problem.subject not in failed
     ]
+
+
+def _is_about_a_source(problem: Problem) -> bool:
+    return problem.subject.startswith("source ") or problem.message.startswith("[[sources]]")

@@ -3,6 +3,7 @@
 import os
 import shlex
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from orgbrief.commands.source_report import counted, displacement
 from orgbrief.errors import OrgbriefError
@@ -32,7 +33,8 @@ def run(options: Namespace) -> None:
             f"{folder} is a bare git repository, which has no files to read; "
             f"name it with `{own_command()} add {shlex.quote(folder)} --own`"
         )
-    holds = Library(folder).call(lambda view: counted(view.listing))
+    with closing(Library(folder)) as library:
+        holds = library.call(counted)
     _store(folder)
     print(f"Your org/ is now {folder}: {holds}")
     if (here := open_library(None, os.getcwd())).displaced:

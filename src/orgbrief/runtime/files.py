@@ -37,7 +37,7 @@ def read_optional_text(path: str, limit: int) -> str:
         return ""
 
 
-def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
+def write_atomically(path: str, data: bytes, *, durable: bool = True, private: bool = False) -> None:
     """A kill or a full disk leaves the old file or the new. A link stays a link, and the mode is kept."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -45,7 +45,9 @@ def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
     draft = os.path.join(folder, f".orgbrief-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            if os.path.exists(target):
+            if private:
+                os.chmod(draft, 0o600)
+            elif os.path.exists(target):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             file.write(data)
             if durable:

@@ -37,6 +37,10 @@ class GitError(OrgbriefError):
     """Git is missing, failed or took too long. The message is git's own, where it gave one."""
 
 
+class NoAnswerError(GitError):
+    """Git is missing or took too long, so asking again later may give another result."""
+
+
 def run_git(
     arguments: Sequence[str], folder: str, *, seconds: float = 10, watch: Callable[[], None] | None = None
 ) -> str:
@@ -53,7 +57,7 @@ def run_git(
             start_new_session=True,  # with no terminal, ssh cannot ask for a password either
         )
     except FileNotFoundError:
-        raise GitError("git is not installed") from None
+        raise NoAnswerError("git is not installed") from None
     try:
         output, complaint = _finish(process, seconds, watch)
     except BaseException:
@@ -73,7 +77,7 @@ def _finish(
             return process.communicate(timeout=_WATCH_SECONDS)
         if watch:
             watch()
-    raise GitError(f"it gave no answer in {seconds:g} s")
+    raise NoAnswerError(f"it gave no answer in {seconds:g} s")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -54,6 +54,7 @@ def forget(prefix: str) -> None:
 
 
 def remembered(name: str, key: object, compute: Callable[[], T]) -> T:
+    """None is never taken from the cache, so it can stand for a failure that may pass."""
     value: T | None = recall(name, key)
     if value is None:
         value = compute()

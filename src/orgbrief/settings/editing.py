@@ -26,7 +26,8 @@ def edited(path: str, *, is_team: bool) -> Iterator[tomlkit.TOMLDocument]:
         document = _read(path)
         yield document
         validated(path, document.as_string(), is_team=is_team)
-        write_atomically(path, document.as_string().encode())
+        # The user's own may hold a password in a URL.
+        write_atomically(path, document.as_string().encode(), private=not is_team)
 
 
 def key_in(document: tomlkit.TOMLDocument, name: str) -> str:
@@ -78,5 +79,7 @@ def _set_sources(document: tomlkit.TOMLDocument, tables: list[Any]) -> None:
     if tables:
         listed = tomlkit.aot()
         for table in tables:
+            if not isinstance(table, dict):
+                raise OrgbriefError("its sources are not all [[sources]] tables; mend that first")
             listed.append(table if isinstance(table, Table) else dict(table))
         document[key] = listed

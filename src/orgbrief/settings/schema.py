@@ -76,7 +76,7 @@ class SourceEntry(Table):
     @field_validator("folder")
     @classmethod
     def _stays_inside(cls, folder: str) -> str:
-        folder = posixpath.normpath(folder.replace("\\", "/"))
+        folder = posixpath.normpath(folder.replace("\\", "/").strip("/"))
         if folder.split("/")[0] in ("", "..") or ":" in folder:
             raise ValueError("it must be a folder inside the source, such as docs")
         return "" if folder == "." else folder
@@ -109,18 +109,19 @@ class TeamSettings(Table):
     budget: Annotated[int, Field(ge=limits.SMALLEST_BRIEF_BYTES)] | None = None
     formats: _Formats | None = None
     language: str | None = None
-    pages: list[dict[str, Any]] | None = None
+    pages: list[Any] | None = None
     passage_budget: Annotated[int, Field(ge=200)] | None = None
     passages: bool | None = None
     scope: _Words | None = None
-    sources: list[dict[str, Any]] | None = None
+    sources: list[Any] | None = None
     step_rules: bool | None = None
     withheld_types: _Words | None = None
 
     @field_validator("pages", "sources", mode="before")
     @classmethod
-    def _single_brackets_too(cls, tables: object) -> object:
-        return [tables] if isinstance(tables, dict) else tables
+    def _one_entry_too(cls, entries: object) -> object:
+        """Each entry is checked by itself later, so that a bad one costs no other."""
+        return entries if isinstance(entries, list) else [entries]
 
     @field_validator("language")
     @classmethod

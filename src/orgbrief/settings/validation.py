@@ -51,9 +51,18 @@ def setting_name(key: str) -> str:
 
 
 def _entries(
-    key: str, entries: list[dict[str, Any]], schema: type[Table], problems: list[tuple[str, str]]
+    key: str, entries: list[Any], schema: type[Table], problems: list[tuple[str, str]]
 ) -> Iterator[dict[str, Any]]:
     for number, entry in enumerate(entries, 1):
+        if not isinstance(entry, dict):
+            example = 'git = "URL"' if schema is SourceEntry else 'path = "PAGE"'
+            problems.append(
+                (
+                    f"[[{key}]] number {number} is not used: it is no table",
+                    f"Write {example} under [[{key}]].",
+                )
+            )
+            continue
         # In TOML, a line that is added at the end of the file falls into the last table.
         if misplaced := [name for name in entry if setting_name(name) in _WITHHOLDING_KEYS]:
             raise ValueError(f"{misplaced[0]}: move it to the top of the file, above the first [[{key}]]")

@@ -62,11 +62,7 @@ def _fetched(copy: Copy, address: str, ref: str, report: Callable[[int], None] |
     git = ["--git-dir", scratch]
     advertised = run_git([*git, "ls-remote", "--", address, ref or "HEAD"], scratch, seconds=_ANSWER_SECONDS)
     if not advertised and not re.fullmatch(r"[0-9a-f]{40}", ref):
-        raise OrgbriefError(
-            f"it has no branch or tag {ref}; mend its ref"
-            if ref
-            else "it has no default branch; give it a ref"
-        )
+        raise _no_such_ref(ref)
     if copy.files and advertised == copy.advertised:
         return {}
     fetch = [*git, "-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules"]
@@ -121,6 +117,13 @@ def _watch(folder: str, report: Callable[[int], None] | None) -> Callable[[], No
             raise GitError(f"it sent nothing for {_SILENT_SECONDS} s")
 
     return watch
+
+
+def _no_such_ref(ref: str) -> OrgbriefError:
+    if not ref:
+        return OrgbriefError("it has no default branch; give it a ref")
+    remedy = "a commit needs its full id" if re.fullmatch(r"[0-9a-f]{7,39}", ref) else "mend its ref"
+    return OrgbriefError(f"it has no branch or tag {ref}; {remedy}")
 
 
 def _too_large(limit: str) -> OrgbriefError:

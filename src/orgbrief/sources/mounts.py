@@ -119,9 +119,7 @@ class Mounts:
         self.remotes.append(remote)
         if not remote.is_trusted:
             remedy = f"If you trust it, run `{own_command()} trust`."
-            self._fail(
-                entry, f"{remote.address} is not fetched: it has another owner than this repository", remedy
-            )
+            self._fail(entry, f"{remote.address} is not fetched, since {trust.why_untrusted(remote)}", remedy)
             return
         copy = Copy(remote.copy_name)
         self.problems += _problems_of(remote, copy)

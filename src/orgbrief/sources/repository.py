@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from orgbrief import limits
-from orgbrief.errors import OrgbriefError
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.memo import remembered
 
@@ -46,17 +45,16 @@ def origin_of(root: str) -> str:
     """The address that the checkout was cloned from, without any password; empty if it has none."""
     config = os.path.join(shared_git_folder(root), "config")
 
-    def ask_git() -> str:
+    def ask_git() -> str | None:
         from orgbrief.settings.addresses import parse_address
 
+        origin = _git_says(root, "config", "--file", config, "remote.origin.url")
         try:
-            return parse_address(
-                _git_says(root, "config", "--file", config, "remote.origin.url").strip()
-            ).public
+            return origin and parse_address(origin).public
         except ValueError:
             return ""
 
-    return remembered(f"origin-{digest_of(config)}", digest_of(git_text(config)), ask_git)
+    return remembered(f"origin-{digest_of(config)}", digest_of(git_text(config)), ask_git) or ""
 
 
 def exclude_files(root: str) -> list[str]:
@@ -66,12 +64,12 @@ def exclude_files(root: str) -> list[str]:
     configs = [os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")]
     configs += [os.path.join(users, "config"), os.path.join(folder, "config"), "/etc/gitconfig"]
     text = "".join(map(git_text, configs)).lower()
-    chosen = ""
+    chosen = None
     if "excludesfile" in text or "[include" in text:
         chosen = remembered(
             f"excludes-{digest_of(root)}",
             digest_of(text),
-            lambda: _git_says(root, "config", "--path", "core.excludesFile").strip(),
+            lambda: _git_says(root, "config", "--path", "core.excludesFile"),
         )
     default = os.path.join(users, "ignore")
     return [os.path.join(root, chosen) if chosen else default, os.path.join(folder, "info", "exclude")]
@@ -84,12 +82,15 @@ def tracked_although_ignored(root: str, rules: str) -> set[str]:
     except OSError:
         return set()
 
-    def ask_git() -> set[str]:
+    def ask_git() -> set[str] | None:
         listed = _git_says(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        if listed is None:
+            return None
         files = set(filter(None, listed.split("\0")))
         return files | {path[: end + 1] for path in files for end, mark in enumerate(path) if mark == "/"}
 
-    return remembered(f"tracked-{digest_of(root, rules)}", (status.st_size, status.st_mtime_ns), ask_git)
+    index = status.st_size, status.st_mtime_ns
+    return remembered(f"tracked-{digest_of(root, rules)}", index, ask_git) or set()
 
 
 def empty_submodules(root: str) -> list[str]:
@@ -112,11 +113,13 @@ def git_text(path: str) -> str:
         return ""  # git passes over it too
 
 
-def _git_says(root: str, *arguments: str) -> str:
-    """Empty where git is not installed, or has no answer."""
-    from orgbrief.runtime.git import run_git
+def _git_says(root: str, *arguments: str) -> str | None:
+    """None where git could not be asked, which must not be remembered as its answer."""
+    from orgbrief.runtime.git import GitError, NoAnswerError, run_git
 
     try:
-        return run_git(arguments, root)
-    except OrgbriefError:
+        return run_git(arguments, root).rstrip("\n")
+    except NoAnswerError:
+        return None
+    except GitError:
         return ""

@@ -28,6 +28,16 @@ def is_trusted(remote: Remote) -> bool:
     return remembered(f"owner-{digest_of(*subject)}", subject, lambda: has_same_owner(*subject))
 
 
+def why_untrusted(remote: Remote) -> str:
+    if origin_of(remote.base):
+        return "it has another owner than this repository"
+    import shutil
+
+    return (
+        "this repository has no origin to compare it with" if shutil.which("git") else "git is not installed"
+    )
+
+
 def approve(remote: Remote) -> None:
     """It holds for this address, in this repository and its worktrees."""
     write_atomically(_approval(remote), f"{shared_git_folder(remote.base)}\n{remote.address}\n".encode())
