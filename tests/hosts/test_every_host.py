@@ -6,6 +6,7 @@ import orgbrief
 
 from hosts.assistants import ClaudeCode, Codex, Copilot
 from hosts.calls import REQUIRED_RULE, RULE, RULES
+from hosts.mock_model import Call
 from plugin.fixtures import ANSWER, PROFILE_FACT, QUESTION
 from plugin.kit import MANIFESTS, wait_until
 
@@ -103,3 +104,14 @@ def test_subagent_gets_the_brief(assistant):
 
     assistant.ask("MAIN THREAD", script=[assistant.delegate("ERRAND"), wait_for_it, wait_for_it])
     assert errands()[0].count("# Organisation brief") == 1 and PROFILE_FACT in errands()[0]
+
+
+@pytest.mark.parametrize("bare_assistant", [Codex], indirect=True, ids=["codex"])
+def test_subagent_that_is_forked_with_the_brief_gets_no_second(assistant):
+    def wait_for_the_other(_):
+        wait_until(lambda: len(assistant.model.requests) > 2, 60)
+        return "ok"
+
+    fork = Call("spawn_agent", {"message": "ERRAND", "fork_context": True}, "multi_agent_v1")
+    assistant.ask("hello", script=[fork, wait_for_the_other])
+    assert {text.count("# Organisation brief") for text in assistant.model.requests} == {1}

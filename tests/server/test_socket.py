@@ -199,6 +199,15 @@ def test_server_takes_its_socket_with_it(server):
     assert socket_files() == []
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_server_that_its_host_signals_takes_its_socket_with_it(command, number):
+    with subprocess.Popen([*command, "mcp"], stdin=subprocess.PIPE) as process:
+        wait_until(ask_server.running_servers, 60)
+        process.send_signal(number)
+        process.wait(60)
+    assert socket_files() == []
+
+
 def test_busy_server_is_not_sent_the_request(prompt):
     requests, lock = [], threading.Lock()
     with listening(requests.append, lock), lock:

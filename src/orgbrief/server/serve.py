@@ -1,5 +1,7 @@
 """Serves the tools over stdio, on the official SDK."""
 
+import os
+import signal
 from typing import Any
 
 import anyio
@@ -78,6 +80,14 @@ def serve(org: str | None, host: str | None) -> None:
             await server.run(reading, writing, options)
 
     listener = Listener(worker.answer, worker.lock)
+
+    def end(number: int, _frame: object) -> None:
+        listener.close()
+        os._exit(128 + number)
+
+    # Most hosts end a server with a signal, and not by closing its stdin.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, end)
     listener.start()
     try:
         anyio.run(run)

@@ -95,7 +95,7 @@ class Host:
         return ""
 
     def would_repeat(self, brief: str) -> bool:
-        """On resuming a session that we have no record of: whether `brief` would be a second copy."""
+        """Whether `brief` would be a second copy: for a resumed session that is new to us, or a subagent."""
         return False
 
     def output(self, event: str, context: str = "", message: str = "", hold: str = "") -> dict[str, Any]:

@@ -34,9 +34,9 @@ class Codex(Host):
         return text if is_typed else ""
 
     def would_repeat(self, brief: str) -> bool:
-        # Codex drops no duplicate, so only a transcript from before orgbrief was installed gets a brief.
+        # Codex drops no duplicate, so a brief goes only where the transcript has none.
         if not os.path.isfile(transcript := self.transcript):
-            return True
+            return not self.agent  # a new subagent may have no transcript yet
         heading = brief.partition("\n")[0].encode()
         with open(transcript, "rb") as lines:
             return any(heading in line for line in lines)
