@@ -42,6 +42,13 @@ def test_without_a_target_it_names_what_it_may_contradict(cli, write):
     assert cli("remember", RULE, "--overrides", first["overrides"]).code == 0
 
 
+def test_a_common_word_alone_is_no_sign_of_contradiction(cli, write):
+    write({f"{tool}.md": f"We use {tool} daily." for tool in ("pytest", "redis", "argo", "make")})
+    assert cli("remember", "Use tabs in shell scripts.", "--json").json["may_contradict"] == []
+    hints = cli("remember", "We no longer use Redis for sessions.", "--json").json["may_contradict"]
+    assert [hint["path"] for hint in hints] == ["redis.md"]
+
+
 def test_a_heading_that_has_to_be_quoted_can_be_given_back(cli, write):
     write({"hotels.md": "# Hotels\n\n## Rooms, by city: limits\n\nHotel rooms may cost 140 euros."})
     address = re.search(r'^- (".*") \(line', cli("remember", RULE).out, re.MULTILINE)[1]

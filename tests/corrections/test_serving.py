@@ -144,3 +144,13 @@ def test_a_corrected_answer_in_the_profile_still_hides_a_later_sources(cli, writ
     cli("remember", "We moved to DuckDB.", "--overrides", "technology-stack.md#Data stores")
     brief = cli("summary").out
     assert "Data stores [corrected]: SQLite." in brief and "Oracle" not in brief
+
+
+def test_words_that_were_saved_again_with_a_target_are_given_once(cli):
+    for overrides in ([], ["--overrides", "python#linting"]):
+        cli("remember", NEW, *overrides)
+    for command in (["summary"], ["read", "python"], ["search", "Flake8"], ["rules", "src/app.py"]):
+        text = cli(*command).out
+        assert comes_first(text) and text.count(NEW) == 1, command
+    cli("remember", NEW, "--overrides", "leave")
+    assert f"overrides people/leave.md and python.md#Linting: {NEW}" in cli("summary").out

@@ -48,20 +48,25 @@ class CorrectedPages:
     def _fitting_lines(self, room: int) -> list[str]:
         corrections = self._contents.corrections
         lines = [_HEADING]
-        candidates = [_line(correction) for correction in corrections]
+        by_text: dict[str, list[Correction]] = {}
+        for correction in corrections:
+            by_text.setdefault(" ".join(correction.text.split()), []).append(correction)
+        candidates = [f"- {_label(alike)}: {text}" for text, alike in by_text.items()]
         left = room - size_of_lines(lines)
         if size_of_lines(candidates) > left:
             left -= _ROOM_FOR_FURTHER
-        for correction, line in zip(corrections, candidates, strict=True):
+        for alike, line in zip(by_text.values(), candidates, strict=True):
             if size(line) < left:
                 left -= size(line) + 1
                 lines.append(line)
-                self.given.add(correction.path)
+                self.given.update(correction.path for correction in alike)
         further = [
             as_text(correction.path) for correction in corrections if correction.path not in self.given
         ]
         return lines + listed_within(_FURTHER, further, ", ", room - size_of_lines(lines))
 
 
-def _line(correction: Correction) -> str:
-    return f"- {correction.label}: {' '.join(correction.text.split())}"
+def _label(alike: list[Correction]) -> str:
+    """The same words are saved once for each page that they override, and given once."""
+    first, *others = [correction for correction in alike if correction.target] or alike[:1]
+    return " and ".join([first.label, *(correction.overridden for correction in others)])

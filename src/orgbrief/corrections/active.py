@@ -29,7 +29,7 @@ class Corrections:
     def __init__(self, newest_first: Sequence[Correction], is_rare: Callable[[str], bool]) -> None:
         self.all = newest_first
         self.paths = {correction.path for correction in newest_first}
-        self._is_rare = is_rare
+        self.is_rare = is_rare
         self._by_page: dict[str, list[Correction]] = {}
         for correction in newest_first:
             if correction.target:
@@ -60,27 +60,28 @@ class Corrections:
             for path, line, text in served
             for correction in self.overriding(path, line, line + text.count("\n"))
         }
-        found = {each.path for each in served} - overriding
+        # One that was saved again with a page to override need not be said twice.
+        said = {each.text for each in self.all if each.path in overriding}
+        repeats = {each.path for each in self.all if not each.target and each.text in said}
+        found = {each.path for each in served} - overriding - repeats
         leading = [each for paths in (overriding, found) for each in self.all if each.path in paths]
-        others = [each for each in self.all if not each.target and each.path not in found]
+        settled = found | repeats
+        others = [each for each in self.all if not each.target and each.path not in settled]
         if others:
             text = "\n".join(each.text for each in served if each.path not in self.paths)
-            is_about = shared_subject(text, self._is_rare)
+            is_about = shared_subject(text, self.is_rare)
             leading += [each for each in others if is_about(each.text)][:_MOST_BY_SUBJECT]
         return leading
 
 
 def corrections_in(view: View) -> Corrections:
     """Where no folder of corrections has a page, this opens nothing."""
-    if not pages_in_correction_folders(view.listing):
-        return Corrections([], lambda _: False)
-    catalog = view.catalog
-    newest_first = view.derived(read_corrections)
+    newest_first = view.derived(read_corrections) if pages_in_correction_folders(view.listing) else []
 
     @cache
     def is_rare(word: str) -> bool:
         most = max(len(view.listing.pages) // _RARE_ONE_PAGE_IN, 2)
         most += sum(word in correction.text.lower() for correction in newest_first)
-        return catalog.count_mentions(word, most + 1) <= most
+        return view.catalog.count_mentions(word, most + 1) <= most
 
     return Corrections(newest_first, is_rare)

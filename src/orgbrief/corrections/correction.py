@@ -47,6 +47,11 @@ class Correction(NamedTuple):
         return self.saved[:10]
 
     @property
+    def overridden(self) -> str:
+        """Its target, as the model is shown it."""
+        return as_text(clip(self.target.address, 200)) if self.target else ""
+
+    @property
     def label(self) -> str:
         label = f"Correction of {self.date or 'unknown date'}"
-        return f"{label}, overrides {as_text(clip(self.target.address, 200))}" if self.target else label
+        return f"{label}, overrides {self.overridden}" if self.target else label

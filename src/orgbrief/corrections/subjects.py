@@ -9,6 +9,7 @@ _THREE_CHARACTERS = re.compile(r"(?=([^\W\0-\u2e7f]{3}))")
 _CODE = re.compile(r"`[^`\n]+`")
 _CAPITAL_IN_A_SENTENCE = re.compile(r"(?<=[\w,;] )[A-Z]\w+")
 _LEAST_ORDINARY_WORDS = 3
+_STEM_CHARACTERS = 5
 
 
 def shared_subject(text: str, is_rare: Callable[[str], bool]) -> Callable[[str], bool]:
@@ -22,6 +23,13 @@ def shared_subject(text: str, is_rare: Callable[[str], bool]) -> Callable[[str],
         return len(shared) >= _LEAST_ORDINARY_WORDS and sum(map(is_rare, shared)) >= _LEAST_ORDINARY_WORDS
 
     return is_about
+
+
+def has_common_ground(correction: str, passage: str, is_rare: Callable[[str], bool]) -> bool:
+    """For hints: one rare word in common, or half of the correction's, whatever their endings."""
+    ours, theirs = ({word[:_STEM_CHARACTERS] for word in _words(text)} for text in (correction, passage))
+    shared = ours & theirs
+    return 2 * len(shared) >= len(ours) or any(map(is_rare, shared))
 
 
 def _words(text: str) -> set[str]:

@@ -8,6 +8,7 @@ from orgbrief.budget import clip
 from orgbrief.corrections.active import corrections_in
 from orgbrief.corrections.correction import Target
 from orgbrief.corrections.store import Kept, Scope, Store, checked_text
+from orgbrief.corrections.subjects import has_common_ground
 from orgbrief.errors import NoOrgError, OrgbriefError
 from orgbrief.library.library import open_library
 from orgbrief.library.view import View
@@ -97,12 +98,14 @@ def _passages_at_odds(org: str | None, project: str | None, text: str) -> list[d
     from orgbrief.search.engine import Searcher
 
     def search(view: View) -> list[dict[str, Any]]:
-        corrections = corrections_in(view).paths
+        corrections = corrections_in(view)
         found: dict[str, dict[str, Any]] = {}
         packed = Searcher(view).search(text, _SEARCH_BYTES)
         for hit in packed.hits:
             for passage in packed.only([hit]).passages:
-                if passage.path not in corrections:
+                if passage.path not in corrections.paths and has_common_ground(
+                    text, f"{passage.heading} {passage.text}", corrections.is_rare
+                ):
                     address = _address_of_line(view, passage.path, passage.line)
                     quote = clip(" ".join(passage.text.split()), _QUOTE_BYTES)
                     row = {"path": passage.path, "line": passage.line, "overrides": address, "text": quote}
