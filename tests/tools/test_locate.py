@@ -116,3 +116,11 @@ def test_overview_gives_the_sources_in_order_and_what_is_amiss(write, mcp):
     _, text = mcp.call("org_overview")
     assert text.index("this repository's org/") < text.index("docs/adr/") < text.index("runbooks/")
     assert "Source problem: source gone" in text and "documents not read: 1 pdf" in text
+
+
+def test_a_page_that_is_not_found_may_be_in_a_source_that_is_not_served(cli, write):
+    write({"a.md": "Ours."})
+    assert "not served" not in cli("read", "runbooks/restart.md").err
+    write({"orgbrief.toml": '[[sources]]\npath = "runbooks"'})
+    for command in (["read", "runbooks/restart.md"], ["list", "runbooks"], ["relations", "restart"]):
+        assert "not served now: runbooks." in cli(*command).err

@@ -18,6 +18,7 @@ from orgbrief.pages.short_paths import short_paths
 from orgbrief.pages.spelling import folded
 from orgbrief.quoting import as_text
 from orgbrief.runtime.files import is_inside
+from orgbrief.tools.absent_sources import absent_sources
 from orgbrief.tools.page_names import named_pages
 
 _LONGEST_PATH = 4096
@@ -157,7 +158,8 @@ def _not_found(view: View, kind: str, spelled: str, visible: Iterable[str]) -> R
         names = [name for name in by_name if name and name in wanted][:3]
     nearest = [path for name in names for path in difflib.get_close_matches(wanted, by_name[name], 3, 0)][:5]
     advice = f"Nearest: {', '.join(map(as_text, nearest))}" if nearest else "List or search to find one."
-    return RefusedError("missing", f"There is no {kind} {shown(spelled)}. {advice}")
+    lines = [f"There is no {kind} {shown(spelled)}. {advice}", *absent_sources(view)]
+    return RefusedError("missing", "\n".join(lines))
 
 
 def _possible_paths(view: View, spelled: str) -> list[str]:
