@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from orgbrief.brief.compose import compose
 from orgbrief.brief.contents import Contents, SourceInBrief
-from orgbrief.brief.profile import missing_from_profile
+from orgbrief.brief.profile_folders import profile_lacks
 from orgbrief.budget import share_fairly
 from orgbrief.corrections.correction import Correction, Target
 from orgbrief.errors import OrgbriefError
@@ -92,12 +92,12 @@ def test_order_is_the_profile_then_pages_then_the_free_context():
     assert sorted(set(expected), key=reading_order) == expected
 
 
-def test_only_the_five_files_make_the_profile_complete():
-    assert missing_from_profile(contents_of(dict.fromkeys(CANONICAL, "text")).cards) == []
-    cards = contents_of(
+def test_only_the_five_files_make_the_profile_complete(make_library):
+    library = make_library(
         {"free-context.md": "text", CANONICAL[0]: "# Only a heading", CANONICAL[1]: "text"}
-    ).cards
-    assert missing_from_profile(cards) == [CANONICAL[0], *CANONICAL[2:]]
+    )
+    assert library.call(profile_lacks) == [CANONICAL[0], *CANONICAL[2:]]
+    assert make_library(dict.fromkeys(CANONICAL, "text")).call(profile_lacks) == []
 
 
 @given(folders(), budgets)

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from orgbrief.brief.compose import compose
 from orgbrief.brief.contents import SourceInBrief
 
@@ -21,7 +23,8 @@ REQUIRED = "---\nrequired: true\n---\n"
 
 
 def brief_of(files, **more):
-    return compose(contents_of(files)._replace(sources=SOURCES, **more))
+    folders = [source.prefix for source in SOURCES]
+    return compose(contents_of(files)._replace(sources=SOURCES, profile_folders=folders, **more))
 
 
 def in_handbook(files):
@@ -47,6 +50,33 @@ def test_profiles_merge_field_by_field():
     assert "## technology-stack.md\n- Data stores: SQLite.\n" in text
     assert "## handbook/technology-stack.md\n- Hosting: Our own racks.\n" in text
     assert "Oracle" not in text and "No profile" not in text
+
+
+def test_a_description_does_not_bring_back_an_answer_that_gave_way():
+    theirs = "---\ndescription: We run Oracle.\n---\n## Data stores\nOracle.\n## Hosting\nOur own racks."
+    files = {"handbook/technology-stack.md": theirs}
+    assert "We run Oracle." in brief_of(files).text
+    text = brief_of(files | {"technology-stack.md": "## Data stores\nSQLite."}).text
+    assert "Oracle" not in text and "Our own racks." in text
+
+
+@pytest.mark.parametrize("folder", ["", "org/"])
+def test_a_submodules_profile_counts_after_the_repositorys_own(cli, write, folder):
+    write({f"handbook/{folder}{path}": text for path, text in PROFILE.items()})
+    assert "No profile" in cli("summary").out  # it is only a subfolder, perhaps about a client
+    write({"handbook/.git": "gitdir: ../../.git/modules/handbook", "technology-stack.md": "## Tea\nGreen."})
+    result = cli("summary")
+    assert result.out.index("## technology-stack.md") < result.out.index(f"## handbook/{folder}technology")
+    assert all(value in result.out for value in PROFILE_VALUES) and "incomplete" not in result.err
+    assert "incomplete" not in cli("doctor").out
+
+
+def test_a_named_sources_profile_is_found_in_its_subfolder_unless_there_are_several(cli, write):
+    write({"orgbrief.toml": '[[sources]]\npath = "handbook"'})
+    write({f"../handbook/docs/{path}": text for path, text in PROFILE.items()})
+    assert "## handbook/docs/technology-stack.md" in cli("summary").out
+    write({f"../handbook/clients/{path}": text for path, text in PROFILE.items()})
+    assert "No profile" in cli("summary").out
 
 
 def test_thirty_records_and_the_profile_are_not_drowned_by_900_pages():

@@ -54,7 +54,7 @@ class _Composer:
 
     def brief(self) -> Brief:
         contents, budget = self._contents, self._budget
-        profile = Profile(self._cards, self._prefixes, self._corrected.marks_of, self._corrected.values_of)
+        profile = Profile(contents, self._corrected.marks_of, self._corrected.values_of)
         head = frame.head(contents, budget)
         if not profile.paths:
             head.append(frame.NO_PROFILE)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from orgbrief.corrections.correction import Correction
+from orgbrief.pages.order import PROFILE_FILES
 from orgbrief.pages.page import Card, Field
 
 FieldsOf = Callable[[str], Sequence[Field]]
@@ -39,11 +40,19 @@ class Contents(NamedTuple):
     """How many documents will be pages once they are converted."""
     unread: Mapping[str, int] = {}
     """How many documents of each kind are not read."""
+    profile_folders: Sequence[str] = ("",)
+    """The folders whose profile files count, in order of precedence."""
 
     @property
     def prefixes(self) -> list[str]:
         """The sources' prefixes, in order of precedence."""
         return list(dict.fromkeys(["", *(source.prefix for source in self.sources)]))
+
+    def profile_name(self, path: str) -> str:
+        """Which file of the profile a page is, such as "free-context.md"; empty for any other page."""
+        name = path[path.rfind("/") + 1 :]
+        is_profile = name.casefold() in PROFILE_FILES and path.removesuffix(name) in self.profile_folders
+        return name.casefold() if is_profile else ""
 
 
 def prefix_of(path: str, prefixes: Sequence[str]) -> str:

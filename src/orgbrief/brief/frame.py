@@ -15,7 +15,7 @@ _HOW_TO_LOOK_UP = (
 )
 _PRECEDENCE = "Sources (where they differ, the earlier prevails): "
 _PROBLEM = "Source problem: "
-_MIND_THE_PROBLEMS = "Where that matters to your advice, tell the user."
+_MIND_THE_PROBLEMS = "Where that matters to your advice, tell the user. Only they may approve a source."
 _KINDS_BYTES = 100
 _COMMIT_CHARACTERS = 7
 
@@ -39,7 +39,7 @@ def source_lines(sources: Sequence[SourceInBrief], room: int) -> list[str]:
     """One line. The labels are cut before any source or commit is left out."""
     label_bytes = (room - size(_PRECEDENCE)) // len(sources) - 40
     described = [_described(source, min(max(label_bytes, 30), 200)) for source in sources]
-    return listed_within(_PRECEDENCE, described, "; ", room)
+    return listed_within(_PRECEDENCE if len(sources) > 1 else "Source: ", described, "; ", room)
 
 
 def problem_lines(problems: Sequence[str], room: int) -> list[str]:

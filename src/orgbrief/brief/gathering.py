@@ -3,7 +3,7 @@
 from collections import Counter
 
 from orgbrief.brief.contents import Contents, SourceInBrief
-from orgbrief.brief.profile import missing_from_profile
+from orgbrief.brief.profile_folders import profile_folders, profile_lacks
 from orgbrief.budget import counted
 from orgbrief.corrections.active import corrections_in
 from orgbrief.library.catalog import Catalog
@@ -34,6 +34,7 @@ def contents(view: View) -> Contents:
         required=declarations(view).required_in_brief(),
         corrections=corrections_in(view).all,
         unread=unread_by_kind(view),
+        profile_folders=profile_folders(view),
     )
 
 
@@ -70,7 +71,7 @@ def warnings_for_user(view: View, parts: Contents) -> list[str]:
         warnings.append(displacement_notice(displaced))
     if parts.converting:
         warnings.append(f"{counted(parts.converting, 'document')} still being converted in the background")
-    if missing := len(missing_from_profile(parts.cards, parts.prefixes)):
+    if missing := len(profile_lacks(view)):
         warnings.append(f"the profile is incomplete ({missing} of 5 files to go): run /orgbrief:onboard")
     return warnings
 

@@ -1,53 +1,41 @@
 """The profile and the free context, merged field by field from all sources."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from orgbrief.brief.contents import prefix_of
+from orgbrief.brief.contents import Contents
 from orgbrief.brief.values import Value, ValuesOf, as_one, fit, numbered
 from orgbrief.budget import breadth_first, size_of_lines
-from orgbrief.pages.order import CANONICAL_FILES, FREE_CONTEXT, PROFILE_FILES
+from orgbrief.pages.order import FREE_CONTEXT, PROFILE_FILES
 from orgbrief.pages.page import Card, heading_key
 from orgbrief.quoting import as_text
 
 
-def missing_from_profile(cards: Iterable[Card], prefixes: Sequence[str] = ("",)) -> list[str]:
-    """The canonical files that have no text yet in any source. With none, onboarding is complete."""
-    written = {card.path.casefold() for card in cards if card.field_count}
-    return [
-        name
-        for name in CANONICAL_FILES
-        if not any(prefix.casefold() + name in written for prefix in prefixes)
-    ]
-
-
 class Profile:
-    def __init__(
-        self,
-        cards: Iterable[Card],
-        prefixes: Sequence[str],
-        marks_of: Callable[[Card], str],
-        values_of: ValuesOf,
-    ) -> None:
+    def __init__(self, contents: Contents, marks_of: Callable[[Card], str], values_of: ValuesOf) -> None:
         self._marks: dict[str, str] = {}
         self._canonical: list[list[Value]] = []
         self._free_context: list[list[Value]] = []
         self.outvoted: set[str] = set()
         """The files whose every answer gives way to an earlier source's."""
         files = []
-        for card in cards:
-            prefix = prefix_of(card.path, prefixes)
-            if (name := card.path.removeprefix(prefix).casefold()) in PROFILE_FILES:
-                files.append((PROFILE_FILES.index(name), prefixes.index(prefix), name, card))
+        for card in contents.cards:
+            if name := contents.profile_name(card.path):
+                rank = contents.profile_folders.index(card.path[: card.path.rfind("/") + 1])
+                files.append((PROFILE_FILES.index(name), rank, name, card))
         answered_by: dict[tuple[str, str], int] = {}
         for _, rank, name, card in sorted(files):
-            values = []
+            values, has_given_way = [], False
             for value in values_of(card):
                 # Of the sources that answer one question, the first prevails. A dead page answers none.
                 question = name, heading_key(value.label)
-                if answered_by.get(question, rank) == rank:
-                    values.append(value)
-                    if value.label and not card.is_dead:
-                        answered_by[question] = rank
+                if answered_by.get(question, rank) != rank:
+                    has_given_way = True
+                    continue
+                values.append(value)
+                if value.label and not card.is_dead:
+                    answered_by[question] = rank
+            if has_given_way:  # what sums the file up may repeat the answer that gave way
+                values = [value for value in values if value.line]
             if card.field_count and not values:
                 self.outvoted.add(card.path)
             elif values:

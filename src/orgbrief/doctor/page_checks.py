@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from orgbrief.brief.profile import missing_from_profile
+from orgbrief.brief.profile_folders import profile_lacks
 from orgbrief.budget import counted
 from orgbrief.doctor.findings import KINDS, findings_in, place_of
 from orgbrief.doctor.levels import FAULT, NOTE, OK, Check
@@ -19,8 +19,7 @@ _MOST_OF_A_KIND = 10
 
 
 def profile(view: View) -> Check:
-    prefixes = [source.prefix for source in view.library.sources]
-    if missing := missing_from_profile(view.catalog.cards(), prefixes):
+    if missing := profile_lacks(view):
         remedy = f"Run /orgbrief:onboard in your assistant, or `{own_command()} onboard`."
         return Check(NOTE, "profile", f"incomplete: nothing in {', '.join(missing)}", remedy)
     try:

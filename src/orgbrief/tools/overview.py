@@ -2,7 +2,7 @@
 
 from orgbrief.brief.frame import problem_lines, source_lines, unread_note
 from orgbrief.brief.gathering import problems_for_model, sources_in_brief, unread_by_kind
-from orgbrief.brief.profile import missing_from_profile
+from orgbrief.brief.profile_folders import profile_lacks
 from orgbrief.library.view import View
 from orgbrief.tools.answer import Answer
 
@@ -11,7 +11,7 @@ _SOURCES_BYTES = _PROBLEMS_BYTES = 2_000
 
 def overview(view: View, top_folder: Answer) -> Answer:
     library, sources, problems = view.library, sources_in_brief(view.library), problems_for_model(view)
-    lacking = missing_from_profile(view.catalog.cards(), [source.prefix for source in library.sources])
+    lacking = profile_lacks(view)
     profile = f"The profile lacks {', '.join(lacking)}." if lacking else "The profile is complete."
     if any(source.prefix for source in sources):
         lines = [
