@@ -33,6 +33,7 @@ class Corpus(NamedTuple):
     name: str
     folder: Path
     questions: list[Asked]
+    crosses_languages: bool
 
 
 def corpus_of(argument):
@@ -44,7 +45,12 @@ def corpus_of(argument):
         for row in _questions(folder)
         if row["id"] in wording
     ]
-    return Corpus(f"{Path(asking).name} on {folder.name}" if answering else folder.name, folder, questions)
+    return Corpus(
+        f"{Path(asking).name} on {folder.name}" if answering else folder.name,
+        folder,
+        questions,
+        bool(answering),
+    )
 
 
 def _questions(folder):
@@ -74,12 +80,14 @@ def fitting_options(description):
 
 
 def suited(corpora, model):
-    """The model for English is fitted on English pages alone. The others serve any."""
+    """The model for English is fitted on English pages alone. Keywords cannot cross languages."""
 
     def is_english(corpus):
         with copy_of(corpus.folder, KEYWORDS) as library:
             return with_searcher(library, Searcher.state).language == ENGLISH
 
+    if model == KEYWORDS:
+        return [corpus for corpus in corpora if not corpus.crosses_languages]
     return [*filter(is_english, corpora)] if model == FOR_ENGLISH.name else corpora
 
 

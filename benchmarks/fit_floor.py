@@ -33,7 +33,7 @@ from orgbrief.search.query.weights import KEYWORDS, Signals
 OFF_TOPIC = ("ordinary.jsonl", "coding_prompts_other_languages.jsonl")
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES, PROMPTS_FOR_A_SMALL_FOLDER = 3, 3, 20
-SPEAKS_OFF_TOPIC = 0.07
+SPEAKS_OFF_TOPIC, SPEAKS_OFF_TOPIC_BY_KEYWORDS = 0.07, 0.09
 SHRINKAGE = 0.05
 
 
@@ -91,7 +91,7 @@ def table(rows, names):
     return inputs, np.array([row.should_speak for row in rows])
 
 
-def fit(rows, names):
+def fit(model, rows, names):
     """Logistic regression, then shifted so that it speaks on the share of off-topic prompts that we allow."""
     inputs, should_speak = table(rows, names)
     weights, shrinkage = np.zeros(len(names)), SHRINKAGE * np.eye(len(names))
@@ -99,13 +99,14 @@ def fit(rows, names):
         chance = 1 / (1 + np.exp(-inputs @ weights))
         curve = inputs.T @ (inputs * (chance * (1 - chance))[:, None]) + shrinkage
         weights += np.linalg.solve(curve, inputs.T @ (should_speak - chance) - shrinkage @ weights)
-    weights[names.index("constant")] -= np.quantile(inputs[~should_speak] @ weights, 1 - SPEAKS_OFF_TOPIC)
+    allowed = SPEAKS_OFF_TOPIC_BY_KEYWORDS if model == KEYWORDS else SPEAKS_OFF_TOPIC
+    weights[names.index("constant")] -= np.quantile(inputs[~should_speak] @ weights, 1 - allowed)
     return weights
 
 
 def report(model, rows, names):
     for corpus in dict.fromkeys(row.corpus for row in rows):
-        weights = fit([row for row in rows if row.corpus != corpus], names)
+        weights = fit(model, [row for row in rows if row.corpus != corpus], names)
         inputs, should_speak = table([row for row in rows if row.corpus == corpus], names)
         speaks = inputs @ weights >= 0
         print(
@@ -123,7 +124,7 @@ def main():
             coding_prompts.write(MODELS[model], map(request_of, off_topic))
         rows = [row for corpus in suited(corpora, model) for row in collect(corpus, model, off_topic)]
         names = [*rows[0].signals]
-        save_weights(model, "floor", names, fit(rows, names))
+        save_weights(model, "floor", names, fit(model, rows, names))
         report(model, rows, names)
 
 

@@ -116,6 +116,17 @@ def test_record_is_found_by_its_number(cli, write, query):
     assert first_page(cli, "are 12 rowers enough") == "decisions/0020-crews.md"
 
 
+def test_record_that_is_named_gives_its_decision_however_much_else_matches(cli, write):
+    context = "".join(f"This ADR 12 was argued over at meeting {n} of the club.\n\n" for n in range(30))
+    write({"adr/0012-hulls.md": f"# Hulls\n\n## Context\n\n{context}## Decision\n\nHulls are cast in resin."})
+    assert "cast in resin" in cli("search", "ADR 12", "--budget", 300).out
+
+
+def test_name_with_a_digit_is_no_slip_for_another(cli, write):
+    write({"a.md": "The berths run on harbour20."})
+    assert "berths" in cli("search", "harbour20").out and cli("search", "harbour18").out == "No results.\n"
+
+
 def test_word_inside_a_name_is_found_and_counts_for_less_than_the_word_alone(cli, write):
     write(
         {

@@ -182,6 +182,11 @@ def test_size_follows_the_evidence(cli, write):
     assert len(cli("search", "ferry quay", "--json").json["passages"]) == 8
 
 
+def test_many_equally_likely_items_fill_the_budget(cli, write):
+    write({"a.md": "Stock:\n\n" + "".join(f"- kayak number {n} is red\n" for n in range(2000))})
+    assert 900 < len(cli("search", "kayak", "--budget", 1000).out.encode()) <= 1000
+
+
 def test_setting_is_the_default_budget(cli, write, user_settings):
     write({f"ferry-{n}.md": f"Ferry {n} leaves from the quay. {prose(200, n)}" for n in range(30)})
     assert 3000 < len(cli("search", "ferry quay").out.encode()) <= 4000

@@ -21,9 +21,13 @@ def unseen(outlines: Outlines, hits: Iterable[Hit], session: Session) -> list[Hi
         # A correction is repeated where it matters, since the brief may hold the old text too.
         if outlines.corrections.leading([Served(hit.path, line, text)]):
             return False
-        # A few words, such as "Yes.", may stand in the brief for another reason.
+        # A few words, such as "Yes.", may be in the brief for another reason. What is around them tells.
         if size(text) < _SPEAKS_FOR_ITSELF_BYTES:
-            text = page.fields[hit.field].prose
+            blocks = page.fields[hit.field].blocks[max(hit.block - 2, 0) : hit.block + 3]
+            return (
+                all(_plain(block.text) in briefs for block in blocks)
+                and _plain(page.fields[hit.field].heading) in briefs
+            )
         return _plain(text) in briefs
 
     def was_given(hit: Hit) -> bool:

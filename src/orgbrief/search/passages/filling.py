@@ -8,7 +8,7 @@ from orgbrief.search.passages.selection import Selection
 
 # One more page or section costs the reader more than its label's bytes.
 _NEW_PAGE_PENALTY_BYTES, _NEW_SECTION_PENALTY_BYTES = 100, 50
-_REST_OF_A_SHORT_LIST_BYTES = 300
+_ITEMS_OF_A_SHORT_LIST, _REST_OF_A_SHORT_LIST_BYTES = 12, 300
 _HUGE_BLOCK_BYTES, _HUGE_BLOCK_EXCERPT_BYTES = 1_500, 600
 _TRIES_FOR_A_FIRST = 10
 
@@ -46,19 +46,16 @@ class Filling:
         options = {hit.place: hit for hit in self._options}
         for hit in taken:
             page = self._outlines[hit.path]
-            siblings = page.family(hit.field).children.get(page.block(hit).parent, ())
+            siblings = page.family(hit.field).children.get(page.block(hit).parent, [])
+            if len(siblings) > _ITEMS_OF_A_SHORT_LIST:
+                continue
+            places = ((hit.path, hit.field, block) for block in siblings)
             rest = [
-                options.get((hit.path, hit.field, place))
-                for place in siblings
-                if hit._replace(block=place) not in selection
+                options[place] for place in places if place in options and options[place] not in selection
             ]
-            known = [*filter(None, rest)]
-            if known and len(known) == len(rest):
-                needs = [
-                    *{each.place: each for sibling in known for each in selection.needs(sibling)}.values()
-                ]
-                if selection.cost(needs) <= _REST_OF_A_SHORT_LIST_BYTES and selection.add(needs):
-                    added += known
+            needs = [*{each.place: each for item in rest for each in selection.needs(item)}.values()]
+            if rest and selection.cost(needs) <= _REST_OF_A_SHORT_LIST_BYTES and selection.add(needs):
+                added += rest
         return added
 
     def _best_density(self, hit: Hit) -> float:

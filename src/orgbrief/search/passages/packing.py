@@ -20,7 +20,7 @@ _BLOCKS_WITH_ADDRESSES = 3
 
 
 class Request(NamedTuple):
-    """As `pack` takes them."""
+    """What `pack` was given, beside the hits."""
 
     budget: int
     query: str

@@ -13,6 +13,8 @@ _SIBLINGS_SHARE = 0.3
 # "Do the following:" with nothing after it is served only where it may be the answer itself.
 _LEAST_SHARE_TO_DANGLE = 0.3
 _MOST_RELATIVES = 60
+# Each block that is taken has its page's passages measured again, so their number is kept in bounds.
+_MOST_BLOCKS = 400
 _EACH_LATER_RELATIVE = 0.99
 _SPEAKS_FOR_ITSELF_BYTES = 40
 
@@ -46,7 +48,7 @@ def weighed(outlines: Outlines, hits: Iterable[Hit], lend: bool) -> list[Hit]:
         for hit in found.values()
         if hit.worth >= least_to_dangle or not outlines[hit.path].family(hit.field).is_dangling(hit.block)
     ]
-    return sorted(useful, key=lambda hit: (hit.place != best, -hit.worth))
+    return sorted(useful, key=lambda hit: (hit.place != best, -hit.worth))[:_MOST_BLOCKS]
 
 
 def _shares(blocks: Sequence[Block], places: Sequence[int]) -> Iterator[tuple[int, float]]:

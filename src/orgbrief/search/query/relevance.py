@@ -44,4 +44,6 @@ def floor_signals(found: Found, coding_likeness: float) -> Signals:
     if found.vector is not None:
         signals["cosine"] = max(candidate.cosine for candidate in best)
         signals["coding_likeness"] = coding_likeness
+    else:  # in languages with compounds, whole words are often unknown and their parts are the evidence
+        signals["fragments"] = max(candidate.chunk_signals["fragments"] for candidate in best)
     return signals

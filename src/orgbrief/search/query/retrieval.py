@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
@@ -29,8 +30,10 @@ _LIST_FACTOR = 4
 _LEAST_COSINE = 0.2
 # A block is served if its chance of holding the answer is worth its bytes, in the default budget.
 _LEAST_CHANCE_A_BYTE = 5e-5
-_FEWEST_BYTES_OF_A_BLOCK = 30
-_NAMED_PAGE_BONUS = 12.0
+_FEWEST_BYTES_OF_A_BLOCK, _BYTES_FOR_AN_EQUAL_OF_THE_BEST = 30, 500
+_ODDS_OF_A_NAMED_PAGE = 100
+# So that a smaller budget only cuts the results shorter.
+_LEAST_COUNT, _MOST_COUNT = 40, 400
 
 
 class Found(NamedTuple):
@@ -70,9 +73,13 @@ class Found(NamedTuple):
         hits = self.hits
         # Whoever raises the budget wants the less likely blocks too.
         least_worth = _LEAST_CHANCE_A_BYTE / max(1, budget / limits.PASSAGES_BYTES) ** 2
-        likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK] or hits[:1]
+        if hits:  # where many blocks are about equally likely, none is likely, yet all are worth giving
+            least_worth = min(least_worth, hits[0].worth / _BYTES_FOR_AN_EQUAL_OF_THE_BEST)
+        likely = [hit for hit in hits if hit.worth >= least_worth * _FEWEST_BYTES_OF_A_BLOCK]
         if likely and all(outlines[hit.path].card.is_dead for hit in likely):
             likely += islice((hit for hit in hits if not outlines[hit.path].card.is_dead), 1)
+        if self.names_a_page and (decision := outlines[likely[0].path].decision()):
+            likely.insert(0, decision._replace(worth=likely[0].worth))
         return pack(outlines, likely, budget, query=self.keywords.query, least_worth=least_worth)
 
 
@@ -81,7 +88,12 @@ class Retrieval:
 
     def __init__(self, store: Store, keywords: Keywords, count: int, pages: Sequence[int] | None) -> None:
         """`count` is about how many chunks to measure. `pages` narrows the search."""
-        self._store, self._keywords, self._count, self._pages = store, keywords, count, pages
+        self._store, self._keywords, self._count, self._pages = (
+            store,
+            keywords,
+            min(max(count, _LEAST_COUNT), _MOST_COUNT),
+            pages,
+        )
         self.lacks_vectors = False
         self._named = [page for page in named_pages(store, keywords.query) if pages is None or page in pages]
 
@@ -90,10 +102,15 @@ class Retrieval:
         if not self._named:
             return found
 
-        def bonus(candidate: Candidate) -> float:
-            return _NAMED_PAGE_BONUS if candidate.chunk.id >> PAGE_SHIFT in self._named else 0
+        def is_named(candidate: Candidate) -> bool:
+            return candidate.chunk.id >> PAGE_SHIFT in self._named
 
-        return found._replace(candidates=favouring(found.candidates, bonus), names_a_page=True)
+        # However much other pages mention the record, the record itself is what is meant.
+        named = [*filter(is_named, found.candidates)]
+        chance = sum(candidate.chance for candidate in named)
+        bonus = math.log(_ODDS_OF_A_NAMED_PAGE / chance) if chance else 0
+        candidates = favouring(found.candidates, lambda candidate: bonus if is_named(candidate) else 0)
+        return found._replace(candidates=candidates, names_a_page=bool(named))
 
     def _chunks(self, ids: list[int]) -> list[Indexed]:
         """In the order of `ids`, after those of the pages that the query names."""
@@ -135,7 +152,7 @@ class Retrieval:
         if not chunks:
             return None
         nearness = meaning.of_sentences(chunks, stored)
-        is_near = keywords.words or max(row.chunk for row in nearness) >= _LEAST_COSINE
+        is_near = self._named or keywords.words or max(row.chunk for row in nearness) >= _LEAST_COSINE
         candidates = measured(chunks, keywords, nearness) if is_near else []
         model = vectors.model.name
         return Found(ranked(candidates, weights_of(model).ranking), keywords, model, meaning.vector)
