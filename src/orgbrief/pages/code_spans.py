@@ -8,7 +8,9 @@ from collections.abc import Iterator
 _FENCE = re.compile(
     r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?![^`\n]*+`)|~{3,}+)(.*)", re.MULTILINE
 )
-_TICKS_OR_GAP = re.compile(r"(?<!\\)`++|\n(?=[ \t>]*+(?:\n|[-*+#|] ))")
+# Each starts with a fixed character, which is found many times as fast.
+_TICKS = re.compile(r"`(?<!\\`)`*+")
+_GAP = re.compile(r"\n[ \t>]*+(?:\n|[-*+#|] )")
 
 
 class Code:
@@ -49,15 +51,12 @@ def fenced_blocks(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if text.find("`", start, end) < 0:
-        return
     runs: list[tuple[int, int]] = []
-    for found in _TICKS_OR_GAP.finditer(text, start, end):
-        if found[0] != "\n":
-            runs.append(found.span())
-        elif runs:
+    for ticks in _TICKS.finditer(text, start, end):
+        if runs and _GAP.search(text, runs[-1][1], ticks.start()):
             yield from _paired(runs)
             runs = []
+        runs.append(ticks.span())
     yield from _paired(runs)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from orgbrief.pages.order import is_index
 from orgbrief.pages.page import CODE, Field, heading_key
@@ -27,7 +28,12 @@ _NUMBERED = re.compile(
 
 def plain_heading(field: Field) -> str:
     """Without its number, its punctuation, or a translation in brackets: "2. Status:" gives "status"."""
-    return heading_key(field.heading.partition("(")[0]).lstrip("0123456789")
+    return _plain(field.heading)
+
+
+@lru_cache(maxsize=256)  # several questions are asked of each heading
+def _plain(heading: str) -> str:
+    return heading_key(heading.partition("(")[0]).lstrip("0123456789")
 
 
 def is_status_field(field: Field) -> bool:

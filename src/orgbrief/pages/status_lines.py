@@ -37,11 +37,14 @@ _BARE_BANNER = re.compile(
     r"(?:\W*$|[.!]\s|\s*[:—–-]?\s*(?:by|see|in favou?r)\b)",
     re.IGNORECASE,
 )
+_SUCCESSOR_LINE = re.compile(r"\W*super[sc]eded[ -]by\s*[:|]", re.IGNORECASE)
+_STATUS_LABEL = re.compile(rf"(?:{STATUS_NAME}):?", re.IGNORECASE)
 _POINTER = re.compile(
     r"(?:^|[.:] )(?:(?:it|this) (?:is|was|has been) )?(?:replaced|super[sc]eded) by (.+)"
     r"|\b(?:see|use|follow|read) (.{1,100}?) instead\b",
     re.IGNORECASE,
 )
+_PART_OF_STATUS_NAME = re.compile("sta[td]|ステータス|状|상태")
 _ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _TOP_BLOCKS = 25
 _BANNER_BLOCKS = 3
@@ -90,9 +93,9 @@ def _status_lines(block: Block, field: Field, path: str) -> Iterator[Found]:
     if parent and block.kind == ROW and parent.kind == TABLE_HEADER and not is_index(path):
         is_only_row = sum(other.parent == block.parent for other in field.blocks[: 2 * _TOP_BLOCKS]) == 1
         for name, value in zip(parent.text.split("|"), block.text.split("|"), strict=False):
-            if is_only_row and re.fullmatch(STATUS_NAME, name.strip(), re.IGNORECASE):
+            if is_only_row and _STATUS_LABEL.fullmatch(name.strip()):
                 yield from _read(value, field, block.line)
-    elif parent and re.fullmatch(rf"(?:{STATUS_NAME}):?", parent.text, re.IGNORECASE):
+    elif parent and _STATUS_LABEL.fullmatch(parent.text):
         yield from _read(block.text, field, block.line)
     if block.kind in (ROW, TABLE_HEADER) and block.text.count("|") > 3:
         return
@@ -103,7 +106,7 @@ def _status_lines(block: Block, field: Field, path: str) -> Iterator[Found]:
 
 def _names_status(line: str) -> bool:
     """A quick test that saves most lines the search."""
-    return not line.isascii() or "sta" in line.lower()
+    return bool(_PART_OF_STATUS_NAME.search(line.lower()))
 
 
 def _banners(field: Field) -> Iterator[Found]:
@@ -113,7 +116,7 @@ def _banners(field: Field) -> Iterator[Found]:
         if banner := _BANNER.match(block.text):
             yield from _read(banner[1], field, block.line)
         for number, line in _lines(block):
-            names_successor = re.match(r"\W*super[sc]eded[ -]by\s*[:|]", line, re.IGNORECASE)
+            names_successor = _SUCCESSOR_LINE.match(line)
             is_alone = (
                 place < _BANNER_BLOCKS and block.kind not in (ROW, TABLE_HEADER) and number == block.line
             )

@@ -8,7 +8,8 @@ import re
 
 from orgbrief.pages.formats import container_marks as marks
 
-_OPENINGS = (":::", "///", "!!!", "???", '= "', "= '", "```{", "~~~{", "```ad-", "{:", marks.OPEN_PREFIX)
+# A quick test that saves most pages the work.
+_MAY_OPEN = re.compile(r"\n[ \t>*+\d.)-]*+(?::::|///|!!!|\?\?\?|===|[`~]{3,}+ *(?:\{|ad-)|\{:|<\?orgbrief-)")
 _LINE_OR_QUOTE = re.compile(r"([ \t]*+>.*+(?:\n[ \t]*+>.*+)*+|.*+)\n")
 _QUOTE_MARK = re.compile(r"^[ \t]*+> ?", re.MULTILINE)
 _DEEPEST_QUOTE = 8
@@ -34,7 +35,7 @@ class _Open:
 
 
 def marked(text: str, quote_depth: int = 0) -> str:
-    if quote_depth > _DEEPEST_QUOTE or not any(opening in text for opening in _OPENINGS):
+    if quote_depth > _DEEPEST_QUOTE or not _MAY_OPEN.search(f"\n{text}"):
         return text
     return _Marker(quote_depth).mark(text)
 

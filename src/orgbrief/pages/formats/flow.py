@@ -39,6 +39,12 @@ class Flow:
 
     def write(self, text: str, line: int) -> None:
         if not self.parts:
+            if text[:1].isalnum() and not (
+                self.bold_depth or self._struck_depth or self._open_link or self._power_is_due
+            ):  # as most blocks start
+                self.line, self.parts = line, [text]
+                self.is_bold, self._has_unlinked_words, self.is_running = False, True, True
+                return
             if not (stripped := text.lstrip()):
                 return
             self.line = line + text.count("\n", 0, len(text) - len(stripped))
@@ -117,8 +123,10 @@ class Flow:
 
     def take(self) -> str:
         """The text so far, for a caller that makes something other than a paragraph of it."""
-        self._end_strike()
-        self.close_link()
+        if self._is_struck:
+            self._end_strike()
+        if self._open_link:
+            self.close_link()
         text = "".join(self.parts)
         self.parts = []
         self.is_bold, self.is_running = True, False

@@ -64,13 +64,19 @@ class _Reader:
         event: Any
         for event, span in pyromark.events_with_range(self._text, options=_OPTIONS):
             if type(event) is str:
-                self._break(event, span["start"])
+                if flow.is_running and event == "SoftBreak":
+                    flow.parts.append("\n")
+                else:
+                    self._break(event, span["start"])
                 continue
             ((kind, content),) = event.items()
             if kind == "Text" and flow.is_running:  # most of a page, so it is spared a call
                 flow.parts.append(content)
             elif kind == "Start" or kind == "End":
-                tag, detail = (content, None) if type(content) is str else next(iter(content.items()))
+                if type(content) is str:
+                    tag, detail = content, None
+                else:
+                    ((tag, detail),) = content.items()
                 if tag in INLINE_TAGS:
                     inline.tag(tag, detail, kind == "Start", span["start"], span["end"])
                 elif kind == "Start":
