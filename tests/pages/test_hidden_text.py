@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from orgbrief.pages.earlier import quotes_removed_text
+from orgbrief.pages.earlier import earlier_text, quotes_removed_text
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.parse import parse_page
 from orgbrief.quoting import as_text, inert
@@ -126,8 +126,10 @@ def test_comments_in_a_header_are_gone(header):
 
 
 def test_page_knows_what_the_last_release_served_of_it():
-    assert parse("# Depot\n\nIt opens at six.\n").earlier is None
-    earlier = parse(f"# Depot\n\nIt opens at six. <!-- Closure: depot -->\n\nghp_{'a1' * 18}\n").earlier
+    plain = "# Depot\n\nIt opens at six.\n"
+    assert earlier_text(plain, parse(plain).text) is None
+    text = f"# Depot\n\nIt opens at six. <!-- Closure: depot -->\n\nghp_{'a1' * 18}\n"
+    earlier = earlier_text(text, parse(text).text)
     assert earlier.hash == "e95a8ac0776ed5aeb5293cc3"  # as 0.1.0 computed it
     assert quotes_removed_text("When is the closure?", earlier)
     assert not quotes_removed_text("When the depot opens", earlier)

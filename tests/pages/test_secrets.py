@@ -149,7 +149,7 @@ def test_secret_is_masked_whole_and_its_label_stays(form):
         assert mask_secrets(masked) == masked
 
 
-@pytest.mark.parametrize("text", map(with_line_breaks, NOT_SECRETS))
+@pytest.mark.parametrize("text", [*map(with_line_breaks, NOT_SECRETS)])
 def test_placeholders_code_and_prose_stay(text):
     assert mask_secrets(text) == text
 
