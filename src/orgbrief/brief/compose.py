@@ -136,6 +136,8 @@ class _Composer:
         def pages(is_nested: bool) -> Pages:
             return Pages(cards, self._prefixes, self._naming, self._corrected.marks_of, values_of, is_nested)
 
+        if len(cards) > self._budget:  # not a byte for each, so there is nothing to compare
+            return pages(is_nested=True)
         plain = pages(is_nested=False)
         if plain.names_cost <= room:
             return plain

@@ -49,10 +49,14 @@ class Contents(NamedTuple):
         return list(dict.fromkeys(["", *(source.prefix for source in self.sources)]))
 
     def profile_name(self, path: str) -> str:
-        """Which file of the profile a page is, such as "free-context.md"; empty for any other page."""
-        name = path[path.rfind("/") + 1 :]
-        is_profile = name.casefold() in PROFILE_FILES and path.removesuffix(name) in self.profile_folders
-        return name.casefold() if is_profile else ""
+        return profile_name(path, self.profile_folders)
+
+
+def profile_name(path: str, profile_folders: Sequence[str]) -> str:
+    """Which file of the profile a page is, such as "free-context.md"; empty for any other page."""
+    folder, slash, name = path.rpartition("/")
+    is_profile = folder + slash in profile_folders and name.casefold() in PROFILE_FILES
+    return name.casefold() if is_profile else ""
 
 
 def prefix_of(path: str, prefixes: Sequence[str]) -> str:

@@ -109,7 +109,7 @@ def cost_of_lines(lines: Iterable[FolderLine]) -> int:
 def _shared_folder(names: Sequence[Name]) -> str:
     """The deepest folder that holds them all, so that a folder with only one subfolder needs no line."""
     shared = names[0].folder
-    for name in names:
-        while not name.folder.startswith(shared):
+    for folder in {name.folder for name in names}:
+        while not folder.startswith(shared):
             shared = shared[: shared.rfind("/", 0, -1) + 1]
     return shared

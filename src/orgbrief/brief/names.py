@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from orgbrief.budget import clip
@@ -41,13 +41,17 @@ class Naming:
         suffixes = Counter(short[path].removeprefix(stem) for path, stem in stems.items())
         self._suffix = max(sorted(suffixes), key=suffixes.__getitem__, default=".md")
         namesakes = Counter(map(str.casefold, [*stems.values(), *short.values()]))
-        self._written = {
-            path: spelling.removesuffix(self._suffix) if namesakes[stems[path].casefold()] == 1 else spelling
-            for path, spelling in short.items()
-        }
-        indexes = {path: _folder_of(spelling) for path, spelling in short.items() if is_index(spelling)}
-        in_folder = Counter(indexes.values())
-        self._only_indexes = {path for path, folder in indexes.items() if in_folder[folder] == 1}
+        self._written: dict[str, tuple[str, str]] = {}
+        """Each page's folder, and the rest of its path."""
+        indexes: dict[str, list[str]] = {}
+        for path, spelling in short.items():
+            folder = _folder_of(spelling)
+            name = spelling.removeprefix(folder)
+            if is_index(name):
+                indexes.setdefault(folder, []).append(path)
+            is_clear = namesakes[stems[path].casefold()] == 1
+            self._written[path] = folder, name.removesuffix(self._suffix) if is_clear else name
+        self._only_indexes = {paths[0] for paths in indexes.values() if len(paths) == 1}
 
     def heading(self, is_nested: bool) -> str:
         ids = "; org_read needs no export id" if self._has_ids else ""
@@ -58,28 +62,34 @@ class Naming:
             '"." or "name/" = that folder\'s index page; +N = N more pages)'
         )
 
-    def plain(self, path: str, marks: str) -> Name:
-        folder, stem = self._split(path)
-        return Name(path, folder, as_text(stem), marks)
+    def top_folder(self, path: str, prefix: str) -> str:
+        """The folder of a page's source. Where an id is left out, it is not spelled like the prefix."""
+        folder, _ = self._written[path]
+        return "".join(f"{part}/" for part in folder.split("/")[: prefix.count("/")])
 
-    def compact(self, names: Sequence[Name], top: str) -> list[Name]:
+    def plain(self, marks_by_path: Mapping[str, str]) -> list[Name]:
+        names = []
+        for path, marks in marks_by_path.items():
+            folder, stem = self._written[path]
+            names.append(Name(path, folder, as_text(stem), marks))
+        return names
+
+    def compact(self, marks_by_path: Mapping[str, str], top: str) -> list[Name]:
         """An index page goes by its folder's name, and a folder with one page moves to its parent's line."""
-        counts: Counter[str] = Counter()
-        for folder, count in Counter(name.folder for name in names).items():
-            counts.update(dict.fromkeys(_lineage(folder), count))
-        compact = []
-        for name in names:
-            folder, stem = self._split(name.path)
-            if name.path in self._only_indexes:
-                stem = ""
-            home = next(above for above in _lineage(folder) if counts[above] > 1 or len(above) <= len(top))
-            stem = folder.removeprefix(home) + stem
-            compact.append(name._replace(folder=home, stem=_between_commas(stem or ".")))
-        return compact
-
-    def _split(self, path: str) -> tuple[str, str]:
-        folder = _folder_of(self._written[path])
-        return folder, self._written[path].removeprefix(folder)
+        in_folder = Counter(self._written[path][0] for path in marks_by_path)
+        in_or_below: Counter[str] = Counter()
+        for folder, count in in_folder.items():
+            in_or_below.update(dict.fromkeys(_lineage(folder), count))
+        homes = {
+            folder: next(each for each in _lineage(folder) if in_or_below[each] > 1 or len(each) <= len(top))
+            for folder in in_folder
+        }
+        names = []
+        for path, marks in marks_by_path.items():
+            folder, stem = self._written[path]
+            stem = folder.removeprefix(homes[folder]) + ("" if path in self._only_indexes else stem)
+            names.append(Name(path, homes[folder], _between_commas(stem or "."), marks))
+        return names
 
 
 def title_worth(card: Card) -> float:

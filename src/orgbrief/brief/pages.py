@@ -53,13 +53,12 @@ class SourcePages:
         self._cards = cards
         self._values_of = values_of
         self._lines = top.all_lines()
-        self._placed = {name.path: (line.folder, name) for line in self._lines for name in line.names}
 
     def cost_of_a_line_each(self, room: int) -> int:
         """What every name, title and first value takes. It stops counting once that is over `room`."""
-        cost = self.top.full_cost
-        if cost <= room:
-            cost = self.cost_before_values
+        if self.top.full_cost > room:
+            return self.top.full_cost
+        cost = self.cost_before_values
         for value in self._first_values():
             if cost > room:
                 break
@@ -101,6 +100,10 @@ class SourcePages:
         return chain.from_iterable(islice(values, 1) for values in self.values_by_page())
 
     @cached_property
+    def _placed(self) -> dict[str, tuple[Folder, Name]]:
+        return {name.path: (line.folder, name) for line in self._lines for name in line.names}
+
+    @cached_property
     def _titled(self) -> list[Name]:
         """Names with their titles, first those that say least alone (`play-7`, `rfc-12`)."""
         worth = {card.path: title_worth(card) for card in self._cards}
@@ -135,11 +138,10 @@ class Pages:
         self._prefixes = prefixes
         self._sources: dict[str, SourcePages] = {}
         for prefix, its_cards in by_source.items():
-            if names := [naming.plain(card.path, marks_of(card)) for card in its_cards]:
-                # Where the brief leaves out an id, the source's folder is not spelled like its prefix.
-                top = "".join(f"{part}/" for part in names[0].folder.split("/")[: prefix.count("/")])
-                folder = Folder(top, naming.compact(names, top) if is_nested else names, is_nested)
-                self._sources[prefix] = SourcePages(folder, its_cards, values_of)
+            if marks := {card.path: marks_of(card) for card in its_cards}:
+                top = naming.top_folder(its_cards[0].path, prefix)
+                names = naming.compact(marks, top) if is_nested else naming.plain(marks)
+                self._sources[prefix] = SourcePages(Folder(top, names, is_nested), its_cards, values_of)
         self.heading = [naming.heading(is_nested)] if cards else []
         self._heading_cost = size_of_lines(self.heading)
         tops = [source.top for source in self._sources.values()]

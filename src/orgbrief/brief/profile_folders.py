@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from orgbrief.brief.contents import profile_name
 from orgbrief.library.view import View
 from orgbrief.pages.order import CANONICAL_FILES
 from orgbrief.sources.repository import repository_root
@@ -32,9 +33,13 @@ def profile_folders(view: View) -> list[str]:
 
 def profile_lacks(view: View) -> list[str]:
     """The canonical files that have no text yet in any source. With none, onboarding is complete."""
-    written = {card.path.casefold() for card in view.catalog.cards() if card.field_count}
-    folders = [folder.casefold() for folder in profile_folders(view)]
-    return [name for name in CANONICAL_FILES if not any(folder + name in written for folder in folders)]
+    catalog, folders = view.catalog, profile_folders(view)
+    written = set()
+    for path in catalog.versions():
+        name = profile_name(path, folders)
+        if name and catalog.card(path).field_count:
+            written.add(name)
+    return [name for name in CANONICAL_FILES if name not in written]
 
 
 def _handbook_around(folder: str, source: Source) -> str:
