@@ -2,6 +2,7 @@
 
 import pytest
 
+from orgbrief.runtime import packages
 from orgbrief.search.embedding import model_files
 from orgbrief.search.engine import Searcher
 from orgbrief.search.index import detection
@@ -98,6 +99,7 @@ def test_user_is_told_the_size_of_the_larger_download_only_where_it_is_needed(ho
 
 
 def test_machine_with_no_build_gets_keywords_a_reason_and_no_background_job(make_library, monkeypatch):
+    monkeypatch.setattr(packages, "is_ready", lambda group: False)
     monkeypatch.setattr(model_files, "why_no_build", lambda group: "onnxruntime has no build for this abacus")
 
     def work(view):

@@ -106,6 +106,18 @@ def test_vectors_go_with_their_page(cli, write, home, user_settings, change):
     assert vectors == others and not any(vector in files for vector in its_own)
 
 
+def test_vectors_of_a_page_for_another_scope_stay_for_the_projects_that_serve_it(
+    cli, write, home, user_settings
+):
+    write(HANDBOOK | {"web.md": "---\nscope: web\n---\nButtons are round."})
+    user_settings('scope = "web"')
+    cli("index")
+    _, vectors = stored_vectors(home)
+    user_settings('scope = "mobile"')
+    assert cli("index", "--json").json["pages"] == len(HANDBOOK)
+    assert stored_vectors(home)[1] == vectors
+
+
 def test_store_of_another_version_is_removed(cli, write, home):
     earlier = home / ".cache" / "orgbrief" / "orgs" / "shared" / "embeddings-0a1b2c3d.sqlite"
     earlier.parent.mkdir(parents=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from orgbrief.library.view import View
-from orgbrief.search.embedding import folder_models, model_files, shared_store
+from orgbrief.search.embedding import folder_models, shared_store
 from orgbrief.search.embedding.folder_models import FolderModels
 from orgbrief.search.embedding.models import FOR_ENGLISH
 from orgbrief.search.index.indexer import Indexer, Progress
@@ -77,7 +77,10 @@ class Searcher:
 
         `announce` tells the user of a download. Without it, `notices` does.
         """
-        FolderModels(self.view, self._store, self._follow(progress=progress)).complete(progress, announce)
+        totals = self._follow(progress=progress)
+        # An earlier run may have embedded a page just as it was withheld.
+        shared_store.forget_unserved(self.view, self._store)
+        FolderModels(self.view, self._store, totals).complete(progress, announce)
 
     def state(self) -> State:
         totals = self._follow()
@@ -94,9 +97,8 @@ class Searcher:
         )
 
     def notices(self) -> list[str]:
-        """What the user should be told of large downloads, after a search."""
-        models = folder_models.models_for(self._store.totals(), self.view.settings.model)
-        return [notice for model in models if (notice := model_files.notice(model))]
+        """What the user should be told about the models, after a search."""
+        return FolderModels(self.view, self._store, self._store.totals()).notices()
 
     def _for_each_model(
         self, work: Callable[[Totals, Vectors | None], T], most: int | None = None
@@ -107,7 +109,7 @@ class Searcher:
         while True:
             totals = self._follow(deadline)
             models = FolderModels(self.view, self._store, totals)
-            usable = models.usable()[:most]
+            usable = models.usable()
             self.wants_indexing = models.wants_indexing
             self._store.database.execute("BEGIN")
             try:
@@ -117,7 +119,9 @@ class Searcher:
                     return [work(totals, usable[0] if usable else None)]
                 # The other model reads the other languages, so this one ranks as if they were not there.
                 in_english = totals._replace(languages=(ENGLISH,), is_english=True)
-                return [work(in_english if each.model == FOR_ENGLISH else totals, each) for each in usable]
+                return [
+                    work(in_english if each.model == FOR_ENGLISH else totals, each) for each in usable[:most]
+                ]
             finally:
                 self._store.database.rollback()
 

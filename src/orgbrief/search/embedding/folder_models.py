@@ -71,14 +71,21 @@ class FolderModels:
                 return MISSING, str(error)
         return READY, ""
 
+    def notices(self) -> list[str]:
+        """What the user should be told: of a large download, or of a name that is no model's."""
+        return [*filter(None, [self._wrong_setting(), *map(model_files.notice, self.wanted)])]
+
     def pages_to_embed(self) -> int:
         return len({page for model in self.wanted for page in self._store.pages_to_embed(model.name)})
 
     def _why_unavailable(self) -> str:
+        return next(filter(None, [self._wrong_setting(), *map(model_files.why_impossible, self.wanted)]), "")
+
+    def _wrong_setting(self) -> str:
         setting = self._view.settings.model
-        if isinstance(setting, str) and setting and setting not in MODELS:
+        if isinstance(setting, str) and setting not in MODELS:
             return f"the `model` setting names no model (use true, false, {' or '.join(MODELS)})"
-        return next(filter(None, map(model_files.why_impossible, self.wanted)), "")
+        return ""
 
     def _caught_up(self, model: Model) -> Vectors | None:
         if not model_files.is_ready(model):

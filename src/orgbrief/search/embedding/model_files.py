@@ -25,7 +25,8 @@ def is_ready(model: Model) -> bool:
 
 def why_impossible(model: Model) -> str:
     """Why no download would make the model run on this machine; "" if one might."""
-    return next(filter(None, map(why_no_build, model.packages)), "")
+    lacking = (group for group in model.packages if not packages.is_ready(group))
+    return next(filter(None, map(why_no_build, lacking)), "")
 
 
 def what_is_missing(model: Model) -> str:
@@ -36,13 +37,13 @@ def what_is_missing(model: Model) -> str:
 
 
 def notice(model: Model) -> str:
-    """Tells of a large download in the background: while it is due, or once if it is already over."""
+    """Tells of a large download in the background: while it is due, and once when it is over."""
     if model.megabytes < _LARGE_MEGABYTES or why_impossible(model):
         return ""
-    try:
-        os.unlink(os.path.join(model.folder, _UNTOLD))
-    except OSError:
-        if _is_downloaded(model):
+    if _is_downloaded(model):
+        try:
+            os.unlink(os.path.join(model.folder, _UNTOLD))
+        except OSError:
             return ""
     return (
         f"for these pages' languages, the search model {model.title} is downloaded once, in the background "

@@ -34,33 +34,38 @@ def file_id(view: View, path: str) -> str:
     return digest_of(view.library.file_of(path))
 
 
-def forget_unserved(view: View, store: Store) -> None:
-    """Deletes the embeddings of texts that have left the index, and of pages that never entered it."""
-    dropped = store.dropped_keys()
-    withheld = [file_id(view, path) for path in view.catalog.withheld()]
+def forget_unserved(view: View, store: Store) -> bool:
+    """Deletes the embeddings of texts that have left the index, and of pages that are withheld.
+
+    Returns False if another process's reading keeps them in SQLite's log for now.
+    """
+    from orgbrief.pages.gate import OTHER_SCOPE  # a search of unchanged pages has no time to load the gate
+
     stored = _stored_names()
-    for model in MODELS.values():
-        if any(name.startswith(_name_of(model)) for name in stored):
-            database = database_of(view, model)
-            query = "SELECT key FROM uses WHERE file IN (SELECT value FROM json_each(?))"
-            _delete(
-                database, [*dropped, *(key for (key,) in database.execute(query, [json.dumps(withheld)]))]
-            )
-    # What another version stored cannot be sorted out, and is of no use to this one.
     for name in stored:
+        # What another version stored cannot be sorted out, and is of no use to this one.
         if not name.startswith(tuple(map(_name_of, MODELS.values()))):
             with suppress(OSError):
                 os.unlink(os.path.join(_folder(), name))
+    keys = store.dropped_keys()
+    # A page for another scope is no secret, and another project may be serving it.
+    files = [file_id(view, path) for path, reason in view.catalog.withheld().items() if reason != OTHER_SCOPE]
+    if not keys and not files:
+        return True
+    used = [model for model in MODELS.values() if any(name.startswith(_name_of(model)) for name in stored)]
+    emptied = [_delete(database_of(view, model), keys, files) for model in used]
+    return all(emptied)
 
 
-def _delete(database: sqlite3.Connection, keys: list[str]) -> None:
-    if not keys:
-        return
-    with writing(database):
-        for table in ("embeddings", "uses"):
-            query = f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))"
-            database.execute(query, [json.dumps(keys)])
-    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the log would keep them
+def _delete(database: sqlite3.Connection, keys: list[str], files: list[str]) -> bool:
+    query = "SELECT key FROM uses WHERE file IN (SELECT value FROM json_each(?))"
+    if keys := [*keys, *(key for (key,) in database.execute(query, [json.dumps(files)]))]:
+        with writing(database):
+            for table in ("embeddings", "uses"):
+                query = f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))"
+                database.execute(query, [json.dumps(keys)])
+    is_busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not is_busy
 
 
 def _name_of(model: Model) -> str:

@@ -2,19 +2,14 @@
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
 
 from orgbrief.errors import BusyError
 from orgbrief.library.catalog import Catalog
-from orgbrief.pages.order import without_suffix
-from orgbrief.runtime.database import as_json, writing
+from orgbrief.runtime.database import writing
 from orgbrief.runtime.digest import digest_of
-from orgbrief.search.index import page_languages
-from orgbrief.search.index.chunks import Chunk, chunks, searched_fields
-from orgbrief.search.index.page_languages import FolderLanguages
-from orgbrief.search.index.store import PAGE_SHIFT, Store, Totals, ask_key, id_range
-from orgbrief.search.index.terms import Analyser, analyser_for, fragment_token, fragments
+from orgbrief.search.index.page_languages import FolderLanguages, languages_of
+from orgbrief.search.index.page_writer import Edition, PageWriter
+from orgbrief.search.index.store import Store, Totals
 
 Progress = Callable[[str, int, int], None]
 
@@ -22,18 +17,9 @@ _TURN_SECONDS = 0.5
 _TERM_TABLES = ("chunk_index", "page_index")
 
 
-class _Wanted(NamedTuple):
-    """A page is indexed again when any of this changes."""
-
-    version: str
-    language: str
-    has_fragments: bool
-    """Parts of words find compounds, and the forms that a stemmer misses."""
-
-
 class Indexer:
-    def __init__(self, store: Store, forget: Callable[[], None]) -> None:
-        """`forget` deletes what is kept elsewhere of texts that are no longer served."""
+    def __init__(self, store: Store, forget: Callable[[], bool]) -> None:
+        """`forget` deletes the embeddings of what is no longer served. It returns False to be tried again."""
         self._store = store
         self._execute = store.database.execute
         self._forget = forget
@@ -58,14 +44,11 @@ class Indexer:
         deadline: float | None,
         progress: Progress | None,
     ) -> Totals:
-        versions = catalog.versions()
-        languages = page_languages.all_in(language, [*versions]) if language else None
+        versions, languages = catalog.versions(), None
         while True:
             with writing(self._store.database, deadline):
                 until = time.monotonic() + _TURN_SECONDS  # others wait meanwhile, so a turn is short
-                languages = languages or page_languages.detected(
-                    self._store.database, catalog, versions, until
-                )
+                languages = languages or languages_of(self._store.database, catalog, language, until)
                 left = self._take_a_turn(catalog, versions, languages, until) if languages else len(versions)
                 totals = self._recount("" if left else revision)
             if progress:
@@ -85,9 +68,8 @@ class Indexer:
         return self._store.totals()
 
     def _with_dropped_forgotten(self, totals: Totals) -> Totals:
-        if totals.has_forgotten:
+        if totals.has_forgotten or not self._forget():
             return totals
-        self._forget()
         with writing(self._store.database):
             if self._execute("UPDATE state SET has_forgotten = 1 WHERE stamp = ?", [totals.stamp]).rowcount:
                 self._execute("DELETE FROM dropped")
@@ -115,10 +97,10 @@ class Indexer:
             "UPDATE state SET languages = ?, is_english = ?",
             [" ".join(languages.names), languages.is_english],
         )
-        rows = self._execute("SELECT path, version, language, has_fragments FROM pages")
-        stored = {row[0]: row[1:] for row in rows}
+        writer = PageWriter(self._store)
+        stored = writer.editions()
         wanted = {
-            path: _Wanted(version, languages.of_pages[path], not languages.is_english)
+            path: Edition(version, languages.of_pages[path], not languages.is_english)
             for path, version in versions.items()
         }
         pending = [path for path in wanted | stored if stored.get(path) != wanted.get(path)]
@@ -126,82 +108,9 @@ class Indexer:
         while pending and time.monotonic() < until:
             path = pending.pop()
             if path in stored:
-                self._remove(path)
+                writer.remove(path)
             if path in wanted:
-                self._add(catalog, path, wanted[path])
+                writer.add(catalog, path, wanted[path])
             else:
                 self._execute("UPDATE state SET has_remains = 1")
         return len(pending)
-
-    def _add(self, catalog: Catalog, path: str, wanted: _Wanted) -> None:
-        analyser = analyser_for(wanted.language)
-        card, header = catalog.card(path), catalog.header(path)
-        labels = [*header.get("keywords", ()), *header.get("tags", ()), *header.get("aliases", ())]
-        about = analyser.terms(" ".join([card.title, without_suffix(path), card.description, *labels])[:2000])
-        (page,) = self._execute("SELECT ifnull(max(id), 0) + 1 FROM pages").fetchone()
-        cut = [*chunks(card, searched_fields(catalog, card), catalog.asks(path))]
-        rows = [(number, *_columns(chunk, analyser)) for number, chunk in enumerate(cut, page << PAGE_SHIFT)]
-        self._store.database.executemany(f"INSERT INTO chunks VALUES ({', '.join('?' * 11)})", rows)
-        keys = {row[1] for row in rows} | {ask_key(ask) for chunk in cut for ask in chunk.asks}
-        self._store.database.executemany("INSERT INTO text_keys VALUES (?, ?)", ((page, key) for key in keys))
-        self._execute(
-            "INSERT INTO pages SELECT ?, ?, ?, count(*), total(length(context_terms || terms)), ?, ?, ?, ? "
-            "FROM chunks WHERE id >= ? AND id < ?",
-            [
-                page,
-                path,
-                wanted.version,
-                about,
-                card.number,
-                wanted.language,
-                wanted.has_fragments,
-                *id_range(page),
-            ],
-        )
-        self._post(None, page, about, wanted.has_fragments)
-
-    def _remove(self, path: str) -> None:
-        query = "SELECT id, about, has_fragments FROM pages WHERE path = ?"
-        page, about, has_fragments = self._execute(query, [path]).fetchone()
-        self._post("delete", page, about, has_fragments)
-        self._execute("INSERT OR IGNORE INTO dropped SELECT key FROM text_keys WHERE page = ?", [page])
-        self._execute("DELETE FROM chunks WHERE id >= ? AND id < ?", id_range(page))
-        for table in ("text_keys", "sketches"):
-            self._execute(f"DELETE FROM {table} WHERE page = ?", [page])
-        self._execute("DELETE FROM pages WHERE id = ?", [page])
-
-    def _post(self, command: str | None, page: int, about: str, has_fragments: bool) -> None:
-        """FTS5 keeps no copy of the text, so a deletion must give it the same terms again."""
-        query = "SELECT id, context_terms || terms || ask_terms FROM chunks WHERE id >= ? AND id < ?"
-        rows = self._execute(query, id_range(page)).fetchall()
-        self._execute(
-            "INSERT INTO page_index (page_index, rowid, terms) VALUES (?, ?, ?)",
-            [command, page, about + "".join(terms for _, terms in rows)],
-        )
-        rows[:1] = [(number, about + terms) for number, terms in rows[:1]]
-        if has_fragments:
-            rows = [
-                (number, " ".join([terms, *map(_fragment_tokens, terms.split())])) for number, terms in rows
-            ]
-        self._store.database.executemany(
-            "INSERT INTO chunk_index (chunk_index, rowid, terms) VALUES (?, ?, ?)",
-            ((command, *row) for row in rows),
-        )
-
-
-def _columns(chunk: Chunk, analyser: Analyser) -> tuple[str | int, ...]:
-    texts = [sentence.text for sentence in chunk.sentences]
-    return (
-        digest_of(chunk.context, *texts),
-        *chunk[:4],
-        as_json(chunk.sentences),
-        as_json(chunk.asks),
-        analyser.terms(chunk.context),
-        "\n".join(analyser.terms(f"{each.text} {each.addresses}") for each in chunk.sentences),
-        analyser.terms(" ".join(chunk.asks)),
-    )
-
-
-@lru_cache(20_000)
-def _fragment_tokens(term: str) -> str:
-    return " ".join(map(fragment_token, fragments(term)))

@@ -21,14 +21,19 @@ class FolderLanguages(NamedTuple):
     is_english: bool
 
 
-def all_in(language: str, paths: list[str]) -> FolderLanguages:
-    return FolderLanguages(dict.fromkeys(paths, language), [language], language == ENGLISH)
-
-
-def detected(
-    database: sqlite3.Connection, catalog: Catalog, versions: dict[str, str], until: float
+def languages_of(
+    database: sqlite3.Connection, catalog: Catalog, setting: str, until: float
 ) -> FolderLanguages | None:
     """In the caller's write transaction. None, with the progress kept, if pages are left at `until`."""
+    if setting:
+        database.execute("DELETE FROM languages")
+        return FolderLanguages(dict.fromkeys(catalog.versions(), setting), [setting], setting == ENGLISH)
+    return _summed_up(database) if _detect_changed(database, catalog, until) else None
+
+
+def _detect_changed(database: sqlite3.Connection, catalog: Catalog, until: float) -> bool:
+    """Returns whether it got through them all."""
+    versions = catalog.versions()
     known = dict(database.execute("SELECT path, version FROM languages"))
     database.executemany("DELETE FROM languages WHERE path = ?", zip(known.keys() - versions.keys()))
     for path, version in versions.items():
@@ -38,7 +43,11 @@ def detected(
             row = [path, version, language_of(fields), length]
             database.execute("INSERT OR REPLACE INTO languages VALUES (?, ?, ?, ?)", row)
             if time.monotonic() > until:
-                return None
+                return False
+    return True
+
+
+def _summed_up(database: sqlite3.Connection) -> FolderLanguages:
     query = "SELECT language, sum(length) FROM languages WHERE language != ? GROUP BY 1 ORDER BY 2 DESC, 1"
     lengths = dict(database.execute(query, [UNSURE])) or {ENGLISH: 0}
     main, total = next(iter(lengths)), sum(lengths.values())

@@ -36,7 +36,7 @@ class Analyser:
         grammar = language if language in snowballstemmer.algorithms() else ENGLISH
         self._stem = snowballstemmer.stemmer(grammar).stemWord
         self._is_english = grammar == ENGLISH
-        self._function_words = function_words(grammar)
+        self._function_words = function_words(language) or function_words(grammar)
         self.of_word = lru_cache(50_000)(self._of_word)
 
     def terms(self, text: str) -> str:
