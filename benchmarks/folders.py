@@ -8,13 +8,13 @@ SHAPES = ("nested", "flat", "deep", "one huge page", "CJK")
 
 
 class Writer:
-    def __init__(self, source):
+    def __init__(self, source, seed=0):
         text = " ".join(path.read_text("utf-8") for path in sorted(source.rglob("*.md")))
         self.words = re.findall(r"(?<!\S)[A-Za-z]+(?=[\s.,])", text)
         self.next_words = {}
         for word, following in pairwise([*self.words, self.words[0]]):
             self.next_words.setdefault(word, []).append(following)
-        self.chance = random.Random(0)
+        self.chance = random.Random(seed)
 
     def sentence(self, shape, length=14):
         if shape == "CJK":

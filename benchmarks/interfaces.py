@@ -133,7 +133,8 @@ class Bench:
         return Project(self, folder, questions[0].file, [row.question for row in questions])
 
     def generated(self, pages, shape="nested"):
-        folder, writer = self.repository("generated"), Writer(self.options.corpus / "org")
+        """Seeded by its size, so that it finds none of its text embedded for a smaller folder."""
+        folder, writer = self.repository("generated"), Writer(self.options.corpus / "org", seed=pages)
         page, text = writer.write(folder / "org", shape, pages)
         return Project(self, folder, page, [text, *(writer.sentence(shape, 10) for _ in range(20))])
 

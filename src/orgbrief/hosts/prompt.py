@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from orgbrief.context.reply import Reply
-from orgbrief.context.requests import asks_for_nothing as asks_for_nothing
+from orgbrief.context.requests import asks_for_nothing
 from orgbrief.errors import NoOrgError
 from orgbrief.hosts.hook import BRIEF_IS_OWED, DELEGATE, Hook
 from orgbrief.hosts.relay import prepared
