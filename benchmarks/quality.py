@@ -1,63 +1,71 @@
-"""Runs `orgbrief bakeoff` on each corpus, with its notes replayed through `orgbrief enrich`.
+"""Counts the answers that search and the prompt hook bring, on each corpus, without and with its notes.
 
-Usage: sh scripts/benchmark quality OFF_TOPIC_FILE CORPUS...
+Usage: sh scripts/benchmark quality [--model MODEL] OFF_TOPIC_FILE CORPUS...
 """
 
-import json
-import os
-import shlex
-import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+import argparse
+from statistics import mean
 
-from corpora import notes_of, questions_file
+from corpora import RANKINGS, add_notes, copy_of, corpus_of, notes_of, with_searcher
 
-REPLAY = """import json, sys
-notes = {line['file']: line for line in map(json.loads, open(sys.argv[1], encoding='utf-8'))}
-asked = [page['path'] for page in json.load(sys.stdin)['pages']]
-print(json.dumps({'pages': [notes[path] | {'path': path} for path in asked if path in notes]}))"""
+from orgbrief.bakeoff.questions import comparable, read_prompts
+from orgbrief.context.prompt_passages import choose
+from orgbrief.context.requests import asks_for_nothing
+from orgbrief.tools.toolbox import Toolbox
+
+COLUMNS = (
+    "Corpus",
+    "Questions",
+    "Search, 2,000 bytes",
+    "Search",
+    "Prompt hook",
+    "Its mean bytes",
+    "Silent on",
+)
 
 
-def orgbrief(*arguments):
-    command = [sys.executable, "-m", "orgbrief", *map(str, arguments), "--json"]
-    environment = os.environ | {"ORGBRIEF_NO_BACKGROUND": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    return json.loads(done.stdout)
+def measure(library, questions, off_topic):
+    def search(query, budget):
+        return library.call(lambda view: Toolbox(view).search(query, None, budget)).text
+
+    def hook(prompt):
+        return "" if asks_for_nothing(prompt) else with_searcher(library, choose, prompt, None)[0]
+
+    def answers(texts):
+        return sum(
+            comparable(row.answer) in comparable(text) for row, text in zip(questions, texts, strict=True)
+        )
+
+    injections = [hook(row.question) for row in questions]
+    return [
+        len(questions),
+        *(answers(search(row.question, budget) for row in questions) for budget in (2_000, None)),
+        answers(injections),
+        f"{mean([len(text.encode()) for text in injections if text] or [0]):,.0f}",
+        f"{sum(not hook(prompt) for prompt in off_topic)} of {len(off_topic)}",
+    ]
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main():
-    off_topic, *corpora = (Path(argument).resolve() for argument in sys.argv[1:])
-    print(
-        "| corpus | pages | questions | brief reaches | search finds | prompt hook finds | hook is silent |"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--model", choices=RANKINGS, default=True, help="by default, as the pages' language asks"
     )
-    print("|---" * 7 + "|")
-    for corpus in corpora:
-        with tempfile.TemporaryDirectory() as scratch:
-            org = shutil.copytree(corpus / "org", f"{scratch}/org")
-            if notes_of(corpus):
-                agent = shlex.join([sys.executable, "-c", REPLAY, str(corpus / "notes.jsonl")])
-                orgbrief("enrich", "--org", org, "--agent", agent)
-            data = orgbrief(
-                "bakeoff", "--org", org, "--questions", questions_file(corpus), "--off-topic", off_topic
-            )
-        for notes in ("", " + notes")[: len(data["silence"])]:
-            found = (
-                data["arms"][f"brief + {arm}{notes}"]["fact"]["count"] for arm in ("search", "prompt hook")
-            )
-            reach, silence = data["arms"]["brief"]["reach"], data["silence"][f"prompt hook{notes}"]
-            row = [
-                corpus.name + notes,
-                data["pages"],
-                reach["of"],
-                reach["count"],
-                *found,
-                f"{silence['share']:.0%}",
-            ]
-            print(f"| {' | '.join(map(str, row))} |", flush=True)
+    parser.add_argument("off_topic", type=read_prompts)
+    parser.add_argument("corpora", nargs="+", type=corpus_of)
+    options = parser.parse_args()
+    print_row(*COLUMNS)
+    print_row(*["---"] * len(COLUMNS))
+    for corpus in options.corpora:
+        with copy_of(corpus.folder, options.model) as library:
+            print_row(corpus.name, *measure(library, corpus.questions, options.off_topic))
+            if notes_of(corpus.folder):
+                add_notes(library, corpus.folder)
+                print_row(f"{corpus.name} + notes", *measure(library, corpus.questions, options.off_topic))
 
 
 if __name__ == "__main__":

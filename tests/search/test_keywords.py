@@ -181,6 +181,14 @@ def test_terms_of_a_page_that_is_no_longer_served_leave_the_disk(make_library, h
     assert b"river1" in stored and b"ombatquartz" not in stored and b"qxjkv" not in stored
 
 
+def test_search_says_which_source_it_could_not_see(cli, write):
+    write({"a.md": "Ours."})
+    assert cli("search", "restart").out == "No results.\n"
+    write({"orgbrief.toml": '[[sources]]\npath = "runbooks"'})
+    assert "runbooks" in cli("search", "restart").out
+    assert len(cli("search", "restart", "--budget", 100).out.encode()) <= 100
+
+
 def test_offline_index_says_why_and_keywords_serve(command, cli, write, monkeypatch):
     import subprocess
 

@@ -11,6 +11,7 @@ from orgbrief.search.engine import Searcher
 from orgbrief.search.passages.outline import Outlines
 from orgbrief.search.passages.writing import Passage
 from orgbrief.search.query.retrieval import Found
+from orgbrief.tools.absent_sources import absent_sources
 from orgbrief.tools.answer import Answer
 
 
@@ -19,7 +20,11 @@ def search(view: View, query: str, filters: object, budget: int | None) -> Answe
     within = None if filters is None else _matching(view, filters)
     related = [] if within is not None else _related_notices(query, view.catalog.notices().values())
     notices = take_while_room(related, lambda notice: size(f"Withheld: {notice}\n"), budget // 4)
-    closing = [*(f"Withheld: {notice}" for notice in notices), *_unconverted(view.catalog)]
+    unsearched = [*_unconverted(view.catalog), *absent_sources(view)]
+    closing = [
+        *(f"Withheld: {notice}" for notice in notices),
+        *(clip(line, budget // 2 // len(unsearched)) for line in unsearched),
+    ]
     room = budget - 1 - sum(size(line) + 1 for line in closing)  # a command ends with a line break
 
     searcher = Searcher(view)
