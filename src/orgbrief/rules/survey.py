@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _PAGES = 16
 _CHUNKS_FOUND = 60
 _CHUNKS_OF_A_PAGE = 100
+_SMALLEST_FOLDER_FITTED = 20
 # A page is as near to a step as its nearest rule. Other text counts as this much further off, in cosine.
 _NOT_A_RULE = 0.1
 
@@ -165,7 +166,7 @@ class Survey:
                 (present(keywords.words, chunk.context_terms + chunk.terms) for chunk in chunks), default=0
             ),
             "is_command": bool(self._topic.commands),
-            "folder_size": math.log(self._totals.chunks + 1),
+            "folder_size": math.log(max(self._totals.chunks, _SMALLEST_FOLDER_FITTED)),
         }
         if self._meanings:
             signals["near_step"] = max((page.signals["near_step"] for page in pages), default=0)

@@ -36,8 +36,10 @@ class Topic(NamedTuple):
 
 
 def topic_of_file(path: str, text: str, request: str = "") -> Topic:
-    kind = language_of_file(path, text) or _plain(PurePosixPath(path).suffix[1:])
-    return Topic(kind, _plain(text), _plain(request[:_REQUEST_CHARACTERS]), _plain(path))
+    file, language = PurePosixPath(path), language_of_file(path, text)
+    # Handbooks call a Dockerfile or a Makefile by its name, and a file of no known language by its ending.
+    kind = f"{language} {file.name}" if language and not file.suffix else language or file.suffix[1:]
+    return Topic(_plain(kind), _plain(text), _plain(request[:_REQUEST_CHARACTERS]), _plain(path))
 
 
 def topic_of_commands(commands: Sequence[Command], request: str = "") -> Topic:
