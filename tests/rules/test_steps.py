@@ -46,6 +46,13 @@ def test_write_brings_what_prescribes_and_says_to_redo(step):
     assert (reply.hold, reply.paths[0]) == ("", "containers.md")
 
 
+def test_unrelated_rules_do_not_fill_the_room(step, write):
+    holiday = "Always agree your holiday with your team."
+    write({"leave.md": f"# Leave\n\n## Days off\n\n{holiday}\n\n## Forms\n\nCommit to your dates early.\n"})
+    context = step(command="git commit -m 'Tidy the message'").context
+    assert SUBJECT in context and holiday not in context
+
+
 def test_command_brings_its_rule(step):
     assert SUBJECT in step(command="git add . && git commit -m 'Tidy the message'").context
 

@@ -17,16 +17,17 @@ from orgbrief.search.engine import Searcher
 from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.query.weights import Signals, weigh
 
-# What a note that names the file or command adds to the scores of its page, its section and the floor.
+# What a note that names the file or command adds to the scores of its section and of the floor.
 _NOTED = 2.0
-_MOST_NOTED_PAGES = 12
+_SHARE_OF_NOTED_PAGES = 0.4
+_MOST_NOTED_PAGES = 20
 # Handbooks state some rules as plain facts, so text that only explains comes where it is a close match.
 _LEAST_CHANCE_OF_EXPLANATION, _LEAST_SHARE_OF_THE_BEST_BLOCK = 0.04, 0.5
 _LEAST_SHARE_OF_THE_BEST_PAGE = 0.015
 _LEAST_CHANCE = 0.0005
 # A page this likely gives any of its rules. Another gives only those that are themselves related.
 _CHANCE_OF_A_GOVERNING_PAGE = 0.25
-_FLOOR_OF_A_BLOCK = -1.0
+_RELATED_WORDS, _RELATED_COSINE = 0.1, 0.25
 
 Noted = Mapping[str, set[str]]
 
@@ -78,36 +79,33 @@ def ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Note
     for page in evidence.pages:
         if chances.get(page.path, 0) < least_likely:
             continue
+        governs = page.path in noted or chances[page.path] >= _CHANCE_OF_A_GOVERNING_PAGE
         within = _within(page, weights, outlines, noted)
         close_to_best = max(hit.worth for hit in within) * _LEAST_SHARE_OF_THE_BEST_BLOCK
         for block, hit in zip(page.blocks, within, strict=True):
             chance = hit.worth * chances[page.path]
             is_close_match = chance >= _LEAST_CHANCE_OF_EXPLANATION and hit.worth >= close_to_best
             is_likely_rule = chance >= _LEAST_CHANCE and not block.only_explains
-            is_related = chances[page.path] >= _CHANCE_OF_A_GOVERNING_PAGE or _is_related(
-                block, evidence, weights
-            )
-            if is_related and (is_close_match or is_likely_rule):
+            if (governs or _is_related(block)) and (is_close_match or is_likely_rule):
                 hits.append(hit._replace(worth=chance))
     return sorted(hits, key=lambda hit: -hit.worth)
 
 
-def _is_related(block: BlockEvidence, evidence: Evidence, weights: Weights) -> bool:
-    """Whether the step would come near the floor on this block alone. Chances only compare with each other."""
-    alone = evidence.floor | {"best_words": block.signals["words_around"]}
-    if "near" in block.signals:
-        alone["near_step"] = block.signals["near"]
-    return weigh(alone, weights.floor) >= _FLOOR_OF_A_BLOCK
+def _is_related(block: BlockEvidence) -> bool:
+    """Chances only compare with each other, so the least unrelated of blocks has a fair one."""
+    return block.signals["words_around"] >= _RELATED_WORDS or block.signals.get("near", 0) >= _RELATED_COSINE
 
 
 def _chances_of_pages(
     evidence: Evidence, weights: Weights, outlines: Outlines, noted: Noted
 ) -> dict[str, float]:
     """Of those in force. A step that follows a dead decision breaks the one that replaced it."""
-    scores = [
-        weigh(page.signals, weights.page) + (_NOTED if page.path in noted else 0) for page in evidence.pages
-    ]
-    chances = dict(zip((page.path for page in evidence.pages), _chances(scores), strict=True))
+    scores = {page.path: weigh(page.signals, weights.page) for page in evidence.pages}
+    chances = dict(zip(scores, _chances([*scores.values()]), strict=True))
+    if named := {path: score for path, score in scores.items() if path in noted}:
+        chances = {path: chance * (1 - _SHARE_OF_NOTED_PAGES) for path, chance in chances.items()}
+        for path, chance in zip(named, _chances([*named.values()]), strict=True):
+            chances[path] += chance * _SHARE_OF_NOTED_PAGES
     for path in [path for path in chances if outlines[path].card.is_dead]:
         chance, successor = chances.pop(path), outlines.successor(path)
         if successor in chances:
