@@ -127,5 +127,8 @@ def test_pages_of_any_source_and_format_are_baked_off(bakeoff, write, project):
         "file": "ops/pager.rst",
         "answer": "within nine minutes",
     }
-    facts = counts(bakeoff([LEAVE, pager], "--json").json["arms"], "fact")
+    (project / "runbooks/free-context.md").write_text("We all started on the night shift.")
+    arms = bakeoff([LEAVE, pager], "--json").json["arms"]
+    assert arms["brief"]["free_context"] == 1
+    facts = counts(arms, "fact")
     assert facts["load everything"] == facts["brief + search"] == 2

@@ -51,6 +51,11 @@ def test_no_rules_is_said_and_a_path_outside_is_refused(cli):
     assert outside.code == 1 and "outside the project" in outside.err
 
 
+def test_source_that_is_not_served_is_named_so_that_no_rules_is_no_clean_bill(cli, write):
+    write({"orgbrief.toml": '[[sources]]\nname = "standards"\npath = "gone"'})
+    assert "not served now: standards" in cli("rules", "reel.abc").out
+
+
 def test_diff_takes_what_is_not_committed_or_the_branch(cli, git, project):
     assert "org/git.md" in pages_by_file(cli("rules", "--diff", "--json"))
     (project / "main.py").write_text("x = 1\n")

@@ -78,7 +78,9 @@ def _first_fields(trial: Trial) -> Supplied:
 
 
 def _coverage_rule(trial: Trial) -> Supplied:
-    cards = sorted(trial.contents.cards, key=lambda card: card.path.casefold() != FREE_CONTEXT)
+    cards = sorted(
+        trial.contents.cards, key=lambda card: trial.contents.profile_name(card.path) != FREE_CONTEXT
+    )
     values = breadth_first(page_values(card, trial.contents.fields_of) for card in cards)
     return _lines(fit(islice(values, max(len(cards), 25)), lambda _: 0, 4_000))
 

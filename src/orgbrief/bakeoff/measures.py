@@ -53,7 +53,7 @@ def _survival(contents: Contents, files: Collection[str], start: Supplied, openi
     """The share of those files' characters that the session starts with. None if they have none."""
     kept = total = 0
     for card in contents.cards:
-        for field in contents.fields_of(card.path) if card.path.casefold() in files else ():
+        for field in contents.fields_of(card.path) if contents.profile_name(card.path) in files else ():
             text = comparable(field.prose)
             total += len(text)
             # A value is whole, cut at its end, or absent; and none is cut this short.

@@ -72,14 +72,14 @@ def _grid(
     """The cells, and the answers on the last subset, which is every page."""
     whole, sample = as_it_is.contents, as_it_is.sample
     paths = [card.path for card in whole.cards]
-    subsets = grid.subsets(paths, {question.file for question in questions}, seed)
+    subsets = grid.subsets(whole, {question.file for question in questions}, seed)
     profile = set(paths) - set(subsets[-1])
     cells, answers = [], {}
     for number, pages in enumerate(subsets):
         sample.grow_to([*pages, *profile], progress)
         progress("Subsets", number, len(subsets))
         answers = _answers(every_arm, sample, [row for row in questions if row.file in sample.paths])
-        kept = {*pages, *(path for path in profile if path.casefold() in CANONICAL_FILES)}
+        kept = {*pages, *(path for path in profile if whole.profile_name(path) in CANONICAL_FILES)}
         for length in grid.FREE_CONTEXT_LENGTHS:
             trial = Trial(grid.variant(whole, pages, length), sample, as_it_is.budget)
             results = _results(trial, every_arm, [row for row in questions if row.file in kept], answers)

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from orgbrief.bakeoff.questions import JsonLine, Text, read_lines
 from orgbrief.rules.step import READ, SHELL, WRITE, Step
@@ -13,6 +13,11 @@ class ToolUse(JsonLine, frozen=True):
     path: str = ""
     content: str = ""
     command: str = ""
+
+    @field_validator("tool", mode="before")
+    @classmethod
+    def _in_lower_case(cls, tool: object) -> object:
+        return tool.strip().lower() if isinstance(tool, str) else tool
 
     @model_validator(mode="after")
     def _names_its_object(self) -> Self:

@@ -16,11 +16,13 @@ from orgbrief.rules.gathering import Gatherer
 from orgbrief.rules.matching import governs_commands, governs_path
 from orgbrief.rules.step import SHELL, WRITE, Step, opening_of
 from orgbrief.rules.topics import Topic, topic_of_commands, topic_of_file
+from orgbrief.tools.absent_sources import absent_sources
 from orgbrief.tools.answer import Answer
 
 _OPENING = "Rules from your organisation that may bear on this. Say so wherever one is broken.\n"
 _THE_COMMAND = "the command"
 _MOST_FILES_JUDGED = 60
+_LINE_BREAKS = 3
 _SHARE_OF_THE_INDEX, _SHARE_OF_THE_DECLARED = 0.2, 0.7
 
 
@@ -85,7 +87,8 @@ class _Review:
     def __init__(self, view: View, effects: Effects, topics: dict[str, Topic], budget: int) -> None:
         self.gatherer = Gatherer(view)
         self._index_room = int(budget * _SHARE_OF_THE_INDEX)
-        room = budget - self._index_room - size(_OPENING) - 3
+        self._problems = absent_sources(view)
+        room = budget - self._index_room - size("\n".join([_OPENING, *self._problems])) - _LINE_BREAKS
         declaring = _declaring(declarations(view).pages, effects)
         pages = {page.path: page for its in declaring.values() for page in its}
         self._required = {path for path, page in pages.items() if page.required}
@@ -122,8 +125,13 @@ class _Review:
             "passages": self._passages(),
             "not_whole": self._declared.in_part,
             "not_judged": unjudged,
+            "problems": self._problems,
         }
-        return Answer(text, data, [*dict.fromkeys([*self._declared.packed.paths, *self._inferred.paths])])
+        return Answer(
+            "\n".join([text, *self._problems]),
+            data,
+            [*dict.fromkeys([*self._declared.packed.paths, *self._inferred.paths])],
+        )
 
     def _index(self, unjudged: list[str]) -> list[str]:
         """Which pages are required, and where there are several files, which pages bear on which."""
