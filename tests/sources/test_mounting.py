@@ -189,3 +189,11 @@ def test_my_corrections_follow_the_repository_to_a_new_clone_and_no_other(
         git(clone, "init")
         git(clone, "remote", "add", "origin", f"https://git.example/acme/{name}")
         assert ("Lint with ruff" in cli("summary").out) is is_served
+
+
+def test_onboarding_says_what_the_handbook_has_answered(cli, project, write):
+    put(project / "company", {"technology-stack.md": "# Stack\n\n## Data stores\n\nPostgreSQL"})
+    write({"orgbrief.toml": '[[sources]]\npath = "company"'})
+    assert "already has technology-stack.md" in cli("onboard", "--template").err
+    saved = cli("onboard", "--answers", "-", stdin='{"sector": "Shipyards"}').out
+    assert "security-compliance.md" in saved and "technology-stack.md" not in saved

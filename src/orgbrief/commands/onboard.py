@@ -7,7 +7,9 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import closing, suppress
 
+from orgbrief.brief.profile_folders import profile_lacks
 from orgbrief.commands.common import print_json
 from orgbrief.commands.place import add_place_options, team_folder
 from orgbrief.commands.source_report import displacement
@@ -15,6 +17,7 @@ from orgbrief.errors import NoOrgError, OrgbriefError
 from orgbrief.library.library import Library, open_library
 from orgbrief.onboarding.files import ProfileFiles
 from orgbrief.onboarding.profile import QUESTIONS, read_answers
+from orgbrief.pages.order import CANONICAL_FILES, PROFILE_FILES
 from orgbrief.runtime import packages, user_folders
 from orgbrief.runtime.background import own_command
 from orgbrief.runtime.user_input import read_input
@@ -43,6 +46,7 @@ def run(options: Namespace) -> None:
     files = ProfileFiles(library)
     if options.template:
         print_json(files.answers())
+        _warn_of_other_profiles(_written_elsewhere(library.root, files))
         return
     if options.answers:
         text = read_input(options.answers)
@@ -85,13 +89,35 @@ def _folder(options: Namespace) -> str:
 def _report(library: Library, files: ProfileFiles) -> None:
     answers = files.answers()
     begun = {question.file for question in QUESTIONS if answers[question.key]}
-    lacking = [*dict.fromkeys(question.file for question in QUESTIONS if question.file not in begun)]
+    elsewhere = _written_elsewhere(library.root, files)
+    lacking = [file for file in PROFILE_FILES if file not in begun and file not in elsewhere]
     sentences = [f"{sum(map(bool, answers.values()))} of {len(answers)} questions are answered."]
     if lacking:
         sentences.append(f"Nothing yet in {', '.join(lacking)}.")
     print(*sentences, f"See the brief with `{own_command()} summary`.")
+    _warn_of_other_profiles(elsewhere)
     for warning in filter(None, [*files.unserved(), _whether_it_is_used(library.root) if begun else ""]):
         print(f"orgbrief: {warning}", file=sys.stderr)
+
+
+def _written_elsewhere(folder: str, files: ProfileFiles) -> list[str]:
+    """The profile's files that are empty in `folder`, and that a source beside it has."""
+    answers = files.answers()
+    begun = {question.file for question in QUESTIONS if answers[question.key]}
+    with suppress(OrgbriefError), closing(open_library(None, os.getcwd())) as in_use:
+        if in_use.root == folder and len(in_use.sources) > 1:
+            not_elsewhere = begun.union(in_use.call(profile_lacks))
+            return [file for file in CANONICAL_FILES if file not in not_elsewhere]
+    return []
+
+
+def _warn_of_other_profiles(written: list[str]) -> None:
+    if written:
+        print(
+            f"orgbrief: another source already has {', '.join(written)}. An answer here prevails over "
+            "that one's, so answer only what is different in this repository.",
+            file=sys.stderr,
+        )
 
 
 def _whether_it_is_used(folder: str) -> str:
