@@ -61,7 +61,7 @@ class Intake:
         served_before, withheld_before = self._having("card", paths), self._having("withheld", paths)
         for table, column in (("files", "path"), ("bodies", "path"), ("link_stems", "source")):
             self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(paths))
-        load = partial(self._loader.pages_as, convert=_Body.of)
+        load = partial(self._loader.pages_as, convert=_Body.of, for_notes=bool(self._listing.notes))
         for path, signature, page in _read(paths, self._listing.pages, load):
             row: dict[str, str] = {"path": path, "signature": signature}
             if isinstance(page, Unreadable):
@@ -100,10 +100,11 @@ class Intake:
             self._execute(
                 "INSERT INTO notes VALUES (?, ?, ?, ?)", [path, signature, about, as_json(findings)]
             )
-        # The pages that they were or are about must be read again.
+        # The pages that they were or are about must be read again, and those read before there were notes.
         self._execute(
             "WITH about AS (SELECT value FROM json_each(?)) "
-            "UPDATE files SET signature = '' WHERE hash IN about OR earlier_hash IN about",
+            "UPDATE files SET signature = '' WHERE hash IN about OR earlier_hash IN about "
+            "OR earlier_hash = ''",
             [as_json(hashes)],
         )
 
@@ -114,9 +115,10 @@ class Intake:
         )
         stems = body.link_stems | _stems(path, (f"/{page}" for page in notes.get("bound", {}).values()))
         self._database.executemany("INSERT INTO link_stems VALUES (?, ?)", ((path, stem) for stem in stems))
+        earlier_hash = body.earlier.hash if body.earlier else body.hash
         return {
             "hash": body.hash,
-            "earlier_hash": body.earlier.hash if body.earlier else body.hash,
+            "earlier_hash": earlier_hash if self._listing.notes else "",
             "version": digest_of(path, body.text_digest, as_json(notes)),
             "card": as_json(described(body.card, notes.get("description", ""))),
             "findings": body.findings,

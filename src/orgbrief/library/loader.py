@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from orgbrief.library.conversions import Conversions
 from orgbrief.library.reader import Reader, Unreadable, read_page_text
+from orgbrief.pages.earlier import earlier_text
 from orgbrief.pages.formats.document import FormatError
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.order import SLOW_FORMATS, kind_of
@@ -57,12 +58,21 @@ class Loader:
     def pages(self, paths: Sequence[str]) -> list[Page | Withheld | Unreadable]:
         return self.pages_as(paths, lambda page: page)
 
-    def pages_as(self, paths: Sequence[str], convert: Callable[[Page], T]) -> list[T | Withheld | Unreadable]:
-        """Many pages are parsed and converted on several cores, so `convert` must do no I/O."""
+    def pages_as(
+        self, paths: Sequence[str], convert: Callable[[Page], T], *, for_notes: bool = False
+    ) -> list[T | Withheld | Unreadable]:
+        """Many pages are parsed and converted on several cores, so `convert` must do no I/O.
+
+        With `for_notes`, a page also knows what 0.1.0 served of it, which takes time to work out.
+        """
 
         def finished(file: _Unparsed | Page | Withheld | Unreadable) -> T | Withheld | Unreadable:
             page = _parsed(file) if isinstance(file, _Unparsed) else file
-            return convert(page) if isinstance(page, Page) else page
+            if not isinstance(page, Page):
+                return page
+            if for_notes and isinstance(file, _Unparsed) and kind_of(file.path) == "markdown":
+                page = page._replace(earlier=earlier_text(file.text, page.text))
+            return convert(page)
 
         files = self._files(paths)
         characters = sum(len(file.text) for file in files if isinstance(file, _Unparsed))

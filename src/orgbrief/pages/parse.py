@@ -5,7 +5,6 @@ from orgbrief.budget import clip
 from orgbrief.pages.card import card_of
 from orgbrief.pages.cleaning import cleaned_card, cleaned_fields, cleaned_values, secret_findings
 from orgbrief.pages.dates import review_date
-from orgbrief.pages.earlier import earlier_text
 from orgbrief.pages.formats import layout, read_document
 from orgbrief.pages.formats.banners import marks_of, stamps_at_top
 from orgbrief.pages.formats.document import Document, FormatError, by_key
@@ -42,8 +41,7 @@ def parse_page(path: str, raw: str, policy: Policy) -> Page | Withheld:
         return _parse_markup(path, header, head, body, policy, findings)
     if kind == "erb":
         return _parse_markdown(path, header, head, as_markdown(body, header.values), findings)
-    page = _parse_markdown(path, header, head, body, findings)
-    return page._replace(earlier=earlier_text(raw, page.text))
+    return _parse_markdown(path, header, head, body, findings)
 
 
 def parse_converted(path: str, document: Document, policy: Policy) -> Page | Withheld:
