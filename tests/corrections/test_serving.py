@@ -154,3 +154,19 @@ def test_words_that_were_saved_again_with_a_target_are_given_once(cli):
         assert comes_first(text) and text.count(NEW) == 1, command
     cli("remember", NEW, "--overrides", "leave")
     assert f"overrides people/leave.md and python.md#Linting: {NEW}" in cli("summary").out
+
+
+@pytest.mark.parametrize("overrides", [["--overrides", "python#linting"], []])
+def test_a_correction_that_is_corrected_never_comes_without_the_newer_one(cli, overrides):
+    first = cli("remember", NEW, *overrides, "--json").json["path"]
+    cli("remember", "Ruff was dropped too.", "--overrides", first)
+    for command in (["summary"], ["read", "python"], ["search", PROMPT], ["rules", "src/app.py"]):
+        text = cli(*command).out
+        assert 0 <= text.find("dropped too") < text.find("[corrected]") < text.find(NEW), command
+
+
+def test_corrections_that_override_each_other_are_both_served(cli, write):
+    page = "---\ntype: correction\noverrides: corrections/{}.md\n---\nFlake8 is {}."
+    write({"corrections/a.md": page.format("b", "gone"), "corrections/b.md": page.format("a", "back")})
+    text = cli("search", "Flake8").out
+    assert "Flake8 is gone." in text and "Flake8 is back." in text

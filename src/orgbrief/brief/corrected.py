@@ -56,7 +56,8 @@ class CorrectedPages:
         if size_of_lines(candidates) > left:
             left -= _ROOM_FOR_FURTHER
         for alike, line in zip(by_text.values(), candidates, strict=True):
-            if size(line) < left:
+            correctors = {each.path for one in alike for each in self._overriding.get(one.path, ())}
+            if size(line) < left and correctors <= self.given:
                 left -= size(line) + 1
                 lines.append(line)
                 self.given.update(correction.path for correction in alike)

@@ -40,11 +40,13 @@ class Corrections:
 
     def of_page(self, path: str) -> list[Correction]:
         """Those that override the page, or any part of it."""
-        return self._by_page.get(path, [])
+        return self._after_their_correctors(self._by_page.get(path, []))
 
     def overriding(self, path: str, line: int, last_line: int = 0) -> list[Correction]:
         """Those that override a line of the page, or any from `line` to `last_line`."""
-        return [each for each in self.of_page(path) if each.overrides_lines(line, max(line, last_line))]
+        last_line = max(line, last_line)
+        direct = [each for each in self._by_page.get(path, ()) if each.overrides_lines(line, last_line)]
+        return self._after_their_correctors(direct)
 
     def leading(self, served: Iterable[Served]) -> list[Correction]:
         """What must come before `served`.
@@ -71,7 +73,19 @@ class Corrections:
             text = "\n".join(each.text for each in served if each.path not in self.paths)
             is_about = shared_subject(text, self.is_rare)
             leading += [each for each in others if is_about(each.text)][:_MOST_BY_SUBJECT]
-        return leading
+        return self._after_their_correctors(leading)
+
+    def _after_their_correctors(self, corrections: list[Correction]) -> list[Correction]:
+        """A correction can be overridden like any page, and then never comes without what overrides it."""
+        seen = {correction.path for correction in corrections}
+        unfollowed = list(corrections)
+        while unfollowed:
+            for corrector in self._by_page.get(unfollowed.pop().path, ()):
+                if corrector.path not in seen:
+                    seen.add(corrector.path)
+                    unfollowed.append(corrector)
+                    corrections = [corrector, *corrections]
+        return sorted(corrections, key=lambda correction: correction.is_corrected)
 
 
 def corrections_in(view: View) -> Corrections:

@@ -34,6 +34,8 @@ class Correction(NamedTuple):
     """As its header has it."""
     target: Target | None = None
     """None where it overrides nothing, or a page that is not served."""
+    is_corrected: bool = False
+    """Whether another correction overrides this one."""
 
     def overrides_lines(self, first: int, last: int) -> bool:
         """Whether it overrides any of these lines of its target's page."""
@@ -54,4 +56,6 @@ class Correction(NamedTuple):
     @property
     def label(self) -> str:
         label = f"Correction of {self.date or 'unknown date'}"
+        if self.is_corrected:
+            label += CORRECTED
         return f"{label}, overrides {self.overridden}" if self.target else label

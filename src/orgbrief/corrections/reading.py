@@ -47,7 +47,8 @@ def read_corrections(catalog: Catalog) -> list[Correction]:
         correction = correction_of(path, catalog.header(path), catalog.fields(path))
         if correction:
             corrections.append(correction._replace(target=_target_of(correction, catalog, visible)))
-    return newest_first(corrections)
+    overridden = {each.target.path for each in corrections if each.target and each.target.path != each.path}
+    return newest_first(each._replace(is_corrected=each.path in overridden) for each in corrections)
 
 
 def correction_of(path: str, header: Header, fields: Sequence[Field]) -> Correction | None:

@@ -105,7 +105,11 @@ class Store:
         """`name` is its path, its file, its file's name, or the six characters that this name ends in."""
         matches = [kept for kept in self.kept() if _is_named(kept, name.strip())]
         if not matches:
-            raise RefusedError("missing", f"There is no correction {as_text(name[:200])}. --list shows them.")
+            raise RefusedError(
+                "missing",
+                f"There is no correction {as_text(name[:200])} of yours or this repository's. "
+                "--list shows them. A source's own are removed in its repository.",
+            )
         if len(matches) > 1:
             paths = ", ".join(as_text(each.correction.path) for each in matches[:10])
             raise RefusedError("ambiguous", f"That could be more than one correction. Choose: {paths}")

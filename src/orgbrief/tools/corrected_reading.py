@@ -21,7 +21,7 @@ def corrected_excerpt(view: View, page: Page, section: str, line: int, offset: i
     shown = answer.data
     leading = corrections.overriding(path, shown["first_line"], shown["last_line"])
     by_subject = corrections.leading([Served(path, shown["first_line"], shown["text"])])
-    leading += [correction for correction in by_subject if not correction.target and correction.path != path]
+    leading += [each for each in by_subject if each not in leading and each.path != path]
     if not leading:
         return answer
     notes = _notes(leading, budget // 2)
