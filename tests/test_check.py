@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,7 @@ def found(cli, *options):
 
 def test_the_example_is_clean(example, cli):
     result = cli("check", "--strict")
-    assert result.code == 0 and result.out.endswith(" pages: 0 errors, 0 warnings.\n")
+    assert result.code == 0 and result.out.endswith(" pages in org/: 0 errors, 0 warnings.\n")
 
 
 @pytest.mark.parametrize(("file", "text", "level", "kind", "line"), PLANTED.values(), ids=PLANTED)
@@ -101,7 +102,7 @@ def test_annotations_keep_a_files_name_as_text(write, cli):
     write({"a,b: 100%\n::error::x.md": "[gone](gone.md)"})
     annotation, summary = cli("check", "--format", "github").out.splitlines()
     assert annotation.startswith("::error file=org/a%2Cb%3A 100%25%0A%3A%3Aerror%3A%3Ax.md,line=1,title=")
-    assert summary == "1 page: 1 error, 0 warnings."
+    assert summary == "1 page in org/: 1 error, 0 warnings."
 
 
 def test_a_source_from_elsewhere_fails_no_commit_here(write, cli, user_settings, tmp_path):
@@ -128,7 +129,7 @@ def test_questions(write, cli, project, user_settings):
 
 
 def test_bad_input_never_passes(cli, project):
-    assert "no org/ yet" in cli("check").err
+    assert "no page to check" in cli("check").err
     (project / "empty").mkdir()
     (project / "q.jsonl").write_text("{")
     for arguments, code, cause in [
@@ -146,3 +147,26 @@ def test_the_pre_commit_hook_runs_check(write, cli):
     [hook] = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     write({"a.md": "[gone](gone.md)"})
     assert not hook["pass_filenames"] and "gone.md" in cli(*hook["entry"].split()[1:]).out
+
+
+def test_it_checks_this_repository_rather_than_the_users_handbook(cli, project, tmp_path):
+    assert "--org docs" in cli("check").err
+    (tmp_path / "company").mkdir()
+    (tmp_path / "company/leave.md").write_text("Thirty days.")
+    cli("use", tmp_path / "company")
+    assert cli("check", "--json").json["folders"] == [f"{tmp_path / 'company'}/"]
+    (project / "docs/adr").mkdir(parents=True)
+    (project / "docs/adr/0001-queue.md").write_text("See [the plan](plan.md).")
+    result = cli("check")
+    assert result.code == 1 and result.out.endswith("1 page in docs/adr/: 1 error, 0 warnings.\n")
+
+
+def test_a_repository_that_only_names_a_handbook_passes(cli, tmp_path):
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-C", tmp_path / "handbook"]
+    (tmp_path / "handbook").mkdir()
+    (tmp_path / "handbook/leave.md").write_text('---\ntitle: "A\n---\nThirty days.')
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *arguments], check=True)
+    cli("add", f"file://{tmp_path / 'handbook'}", "--team")
+    assert cli("check", "--strict").code == 0
+    assert f"In a clone of {tmp_path / 'handbook'}: Mend" in cli("doctor").out

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from orgbrief.budget import counted
 from orgbrief.commands.common import at_least, opened, print_json
 from orgbrief.doctor.findings import place_of
 from orgbrief.doctor.handbook import ERROR, WARNING, Remark, Review, review
-from orgbrief.errors import OrgbriefError
+from orgbrief.errors import NoOrgError, OrgbriefError
 from orgbrief.library.conversion_job import convert_documents
 from orgbrief.library.library import Library
-from orgbrief.quoting import inert
+from orgbrief.quoting import as_text, inert
+from orgbrief.settings.values import TEAM_FILE
 
 if TYPE_CHECKING:
     from orgbrief.doctor.answers import Answers
 
 _NOTICE = "notice"
+_NAME_IT = "name the handbook's folder with --org, as in `--org docs`"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,12 +37,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.least is not None and not options.questions:
         options.parser.error("--least needs --questions")
-    with opened(options) as library:
+    with _opened(options) as library:
         convert_documents(library, lambda *_: None)  # or a CI job would pass without having seen them
         answers = _ask(library, options.questions, options.least) if options.questions else None
         result = library.call(review)
-        if not result.pages and not result.remarks:
-            raise OrgbriefError(f"{library.root} holds no page to check; name the handbook with --org DIR")
+        # A repository that only names a handbook has its settings checked, and may pass.
+        names_a_handbook = library.remotes and os.path.exists(os.path.join(library.root, TEAM_FILE))
+        if not (result.pages or result.remarks or names_a_handbook):
+            raise OrgbriefError(f"{library.root} holds no page to check; {_NAME_IT}")
     least = answers.asked if answers and options.least is None else options.least
     has_failed = bool(
         result.count(ERROR)
@@ -60,8 +66,17 @@ def run(options: Namespace) -> int:
             print(f"Search used keywords alone: {answers.model_fault}")
         print(f"{answers.found:,} of {counted(answers.asked, 'answer')} found; {least:,} needed.")
     counts = (counted(result.count(level), level) for level in (ERROR, WARNING))
-    print(f"{counted(result.pages, 'page')}: {', '.join(counts)}.")
+    print(
+        f"{counted(result.pages, 'page')} in {', '.join(map(as_text, result.folders))}: {', '.join(counts)}."
+    )
     return int(has_failed)
+
+
+def _opened(options: Namespace) -> closing[Library]:
+    try:
+        return opened(options)
+    except NoOrgError:
+        raise OrgbriefError(f"there is no org/ yet, so no page to check; {_NAME_IT}") from None
 
 
 def _ask(library: Library, file: str, least: int | None) -> Answers:
@@ -77,6 +92,7 @@ def _ask(library: Library, file: str, least: int | None) -> Answers:
 
 def _as_data(result: Review, answers: Answers | None, least: int | None) -> dict[str, Any]:
     data: dict[str, Any] = {
+        "folders": result.folders,
         "pages": result.pages,
         "errors": result.count(ERROR),
         "warnings": result.count(WARNING),

@@ -7,7 +7,9 @@ from orgbrief.doctor.findings import KINDS, findings_in
 from orgbrief.library.library import Library
 from orgbrief.library.view import View
 from orgbrief.quoting import inert
+from orgbrief.runtime.files import is_inside
 from orgbrief.settings.values import TEAM_FILE
+from orgbrief.sources.corrections import MINE, OWN
 from orgbrief.sources.source import GIT, Source
 
 ERROR, WARNING = "error", "warning"
@@ -24,6 +26,7 @@ class Remark(NamedTuple):
 
 
 class Review(NamedTuple):
+    folders: list[str]
     pages: int
     remarks: list[Remark]
 
@@ -45,12 +48,19 @@ def review(view: View) -> Review:
         kind = KINDS[name]
         level = ERROR if kind.is_error else WARNING
         remarks.append(Remark(_shown(library.file_of(path)), line or 1, level, name, message, kind.remedy))
-    return Review(sum(library.source_of(path) in sources for path in view.listing.pages), remarks)
+    folders = [_shown(os.path.join(source.root, "")) or "./" for source in sources]
+    return Review(folders, sum(library.source_of(path) in sources for path in view.listing.pages), remarks)
 
 
 def _sources_kept_together(library: Library) -> list[Source]:
-    """Those in the first one's checkout. What the user has added from elsewhere must not fail a commit."""
-    local = [source for source in library.sources if source.kind != GIT]
+    """This repository's, or else those in the first one's checkout.
+
+    What the user has added from elsewhere must neither fail a commit, nor pass in the repository's place.
+    """
+    local = [source for source in library.sources if source.kind != GIT and source.name not in (MINE, OWN)]
+    project = library.project and os.path.realpath(library.project)
+    if in_project := [source for source in local if project and is_inside(source.root, project)]:
+        return in_project
     return [source for source in local if source.top == local[0].top]
 
 

@@ -14,6 +14,7 @@ from orgbrief.pages.order import FORMATS_ON_REQUEST
 from orgbrief.pages.page import Finding
 from orgbrief.quoting import as_text
 from orgbrief.runtime.background import own_command
+from orgbrief.sources.source import GIT
 
 _MOST_OF_A_KIND = 10
 
@@ -60,7 +61,10 @@ def faults(view: View) -> Iterator[Check]:
         shown = findings if kind.breaks_serving else findings[:_MOST_OF_A_KIND]
         for finding in shown:
             message = f"{place_of(finding.path, finding.line)}: {finding.message}"
-            yield Check(FAULT if kind.breaks_serving else NOTE, name, message, kind.remedy)
+            remedy = kind.remedy
+            if (source := view.library.source_of(finding.path)).kind == GIT:
+                remedy = f"In a clone of {as_text(source.address)}: {remedy}"
+            yield Check(FAULT if kind.breaks_serving else NOTE, name, message, remedy)
         if more := len(findings) - len(shown):
             yield Check(NOTE, name, f"and {more:,} more", f"`{own_command()} check` lists them.")
 
