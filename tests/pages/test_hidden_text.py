@@ -59,8 +59,18 @@ HIDDEN = [
         "<div>\n\n    <!-- X -->\n\n</div>",
     ),
     "{% raw %}\n<!-- X -->\n{% endraw %}",
+    *("[]: # (X)", "<?php /* X */ ?>", '<input type="hidden" value="X">', "<pre><!-- X --></pre>"),
+    *('<span style="font-size: 0px">X</span>', '<p style="opacity:0;">X</p>'),
+    *("{% comment %}a{% comment %}b{% endcomment %}X{% endcomment %}", "{% unless true %}X{% endunless %}"),
 ]
 SHOWN = [
+    *(
+        "<code>{# X #}</code>",
+        "<pre>\n%% X %%\n</pre>",
+        "Use %%time X or %%capture",
+        "Start with <?php and X",
+    ),
+    *('<span style="opacity: 0.8">X</span>', '<div style="font-size:0"><b style="font-size:9pt">X</b></div>'),
     *("`<!-- X -->`", "```html\n<!-- X -->\n```", "    <!-- X -->", "- a\n\n  ~~~\n  %% X %%\n  ~~~"),
     *("é`{% comment %}` X `{% endcomment %}`", "```\n<div hidden>X</div>\n```", "\\<!-- X -->"),
     *("!!! note\n\n    ```\n    <!-- X -->\n    ```", "{% raw %}{# X #}{% endraw %}"),

@@ -108,9 +108,46 @@ PRIVATE_TOPS = [
     "# Lease (confidential)",
     "# PRIVATE: the lease",
     "# [Private] Lease",
+    "# Lease #private",
+    "# 【機密】賃貸",
+    "# Lease\n\n## CONFIDENTIAL",
+    "# Lease\n\n### Confidential - do not forward",
+    "![Confidential](https://badges.example.com/red.svg)\n\n# Lease",
+    *(
+        f"# Lease\n\n{banner}"
+        for banner in (
+            *("Acme Ltd Confidential", "PRIVILEGED AND CONFIDENTIAL", "CONFIDENTIAL INFORMATION", "TLP:RED"),
+            *("DRAFT - CONFIDENTIAL - v3", "INTERNAL / CONFIDENTIAL", "CONFIDENTIAL DO NOT DISTRIBUTE"),
+            *("P R I V A T E", "OFFICIAL-SENSITIVE", "Commercial in confidence", "Not for AI tools."),
+            *("This document is confidential and stays in Finance.", "Dieses Dokument ist vertraulich."),
+            *("> [!private]", ":lock: Private", "{{< alert >}}Confidential{{< /alert >}}", "- [x] Private"),
+        )
+    ),
+    # Properties as other tools and languages write them.
+    '[_metadata_:private]:- "true"',
+    "# Lease\n\nOwner | Finance\n--- | ---\nPrivate | yes",
+    "<table>\n  <tr>\n    <th>Access</th>\n    <td>Restricted</td>\n  </tr>\n</table>",
+    *fenced("password: sunflower", "encrypted: true", "tlp: red", "allow_ai: no", "isPublic: false"),
+    *fenced("poufne: tak", "конфиденциально: да", "sichtbarkeit: privat", "post_status: private"),
+    *fenced("visibility: team-private", "classification: Confidential/HR", "tags: [do-not-share]"),
+    *fenced("description: CONFIDENTIAL - rents", "meta:\n  - name: visibility\n    content: private"),
 ]
 
 OPEN_TOPS = [
+    *fenced(
+        "primate: true", "password: false", "user: app\npassword: sunflower", "tlp: amber", "share: false"
+    ),
+    *fenced("audience: private sector", "client_type: confidential", "classification: non-confidential"),
+    *("# `private`", "# Private company", "# Is this confidential?", "# CONFIDENTIAL INFORMATION"),
+    *("# Index\n\n[Confidential](levels.md)", "Keeping Rents Confidential\n===", "# Rents Stay Confidential"),
+    *(
+        f"# Lease\n\n{line}"
+        for line in (
+            *("Public | Internal | Confidential", "Free, Confidential", "Encrypted: yes", "- [ ] Private"),
+            *("This page is private by default in the wiki.", "This process is confidential."),
+            *("Do not share externally.", "Stamp each letter (CONFIDENTIAL) before you send it."),
+        )
+    ),
     *fenced("private: false", "private: No # for now", "private:", "private: ~", "confidential: false"),
     *fenced("title: Lease\n# private: true", "public: true", "visibility: public", "visibility: internal"),
     *fenced("draft: true", "hidden: true", "private_network: true", "secret: db-login", "privacy: policy"),

@@ -9,6 +9,7 @@ import pytest
 from orgbrief.pages.gate import Policy
 from orgbrief.pages.parse import parse_page
 from orgbrief.pages.secrets import mask_secrets
+from orgbrief.pages.secrets.cues import Cues
 
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,
@@ -94,6 +95,30 @@ CREATE USER app WITH PASSWORD '«sunflower»';
 CREATE USER app IDENTIFIED BY '«sunflower»';
 "private_key": "«-----BEGIN PRIVATE KEY-----\\\\n{a64}\\\\n{a9}=\\\\n-----END PRIVATE KEY-----»\\\\n"
 Private-Lines: 1\\n«{a64}»
+const apiKey: string = "«Xk29fjQp7Lm4»";
+adminPass = '«Winter2026»'
+psk="«Winter2026»" LDAP_BINDPW=«Winter2026» keytool -storepass «Winter2026»
+{"name": "DB_PASSWORD", "value": "«Winter2026»"}
+variable "db_password" {\\n  default = "«Winter2026»"\\n}
+db.example.com:5432:shop:app:«Winter2026»
+app:«Winter2026»@tcp(db:3306)/shop
+echo «Winter2026» | docker login --password-stdin
+sqlcmd -U sa -P «Winter2026» && mongosh -u app -p «Winter2026» && ldapsearch -x -w «Winter2026»
+htpasswd -b users ada «Winter2026» && zip -P «Winter2026» a.zip && smbclient -U ada%«Winter2026»
+gh secret set DEPLOY --body «Winter2026»
+mvn -Dsonar.login=«{h40}»
+get(url, auth=("ada", "«Winter2026»"))
+Mot de passe : «Hiver2026»
+Пароль: «Zima2026»
+Das Passwort lautet «Grüße2026»
+Password for the staging database: «Winter2026»
+Password (staging): «Winter2026»
+Password:\\n\\n```\\n«Winter2026»\\n```
+user: ada, pass: «Winter2026»
+Credentials: ada / «Winter2026»
+Passphrase: «maple tractor violet anchor»
+Door code: «48213», PIN: «7391»
+Recovery key: «8F3K-29DK-11ZP-QW7E»
 """.strip().split("\n")
 
 NOT_SECRETS = """
@@ -127,6 +152,20 @@ commit 3f786850e387550fdab836ed7e6dc881de23001b, image@sha256:3f786850e387550fda
 https://docs.example.com/document/d/1aB_Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM/edit
 password:\\n  valueFrom:\\nintegrity="sha384-Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM"
 ![coverage](https://ci.example.com/badge.svg?token=GB9EmXk2Lq)
+Add the --password flag.
+Password for new staff: see the welcome mail
+Enter the passphrase for user: "Ada Quill"
+Passphrase: at least four random words
+PIN: 6 digits, such as PIN: 1234. Pin: 2026
+PSK: WPA2-Personal
+PW: Payroll
+Credentials: IAM/OAuth2
+password: required|min:8
+Token: 2026-03-01T10:00:00Z
+Change your password:\\n\\n```\\npasswd\\n```
+echo $TOKEN | docker login --password-stdin
+hostname:5432:database:username:password and user:password@tcp(db:3306)/shop
+https://git.example.com/pull/3/files#diff-5fc3d0a901379a95bc111b86cf0090b03f857edfd0b99a0c15R12
 CACHE_KEY=orders-v2 PUBLIC_KEY=Xk29fLq8ZrT0pWm4NcY7uHs3
 -----BEGIN PRIVATE KEY-----\\n...\\n-----END PRIVATE KEY-----
 It starts with -----BEGIN EC PRIVATE KEY----- and, once rotated, ends with -----END EC PRIVATE KEY-----.
@@ -154,10 +193,25 @@ def test_placeholders_code_and_prose_stay(text):
     assert mask_secrets(text) == text
 
 
+def test_cues_are_found_in_any_case_and_inside_each_other():
+    found = Cues(["pass", "sshpass", "密码", "absent"]).positions_in("İ SSHPASS 密码 pass")
+    assert found == {"sshpass": [2], "pass": [5, 13], "密码": [10]}
+
+
+def test_secret_that_markup_spells_out_is_masked_in_a_block_and_in_a_link():
+    page = parse_page(
+        "page.md",
+        "Pass**word**: Winter2026\n\n[In](https://a.example/?api&lowbar;key=Xk29fjQp7Lm4)",
+        Policy(),
+    )
+    assert "Password: [secret masked]" in page.fields[0].prose
+    assert "Xk29" not in repr(page.fields)
+
+
 def test_each_secret_is_reported_with_its_line_and_a_header_value_is_known_by_its_key():
     page = parse_page(
-        "page.md", "---\npassword: sunflower\n---\nText\n\ntoken=Xk29&#102;Lq8ZrT0pWm4", Policy()
+        "page.md", "---\nwifi_password: sunflower\n---\nText\n\ntoken=Xk29&#102;Lq8ZrT0pWm4", Policy()
     )
-    assert page.header == {"password": ["[secret masked]"]}
+    assert page.header == {"wifi_password": ["[secret masked]"]}
     assert [(finding.kind, finding.line) for finding in page.findings] == [("secret", 2), ("secret", 6)]
     assert "sunflower" not in repr(page) and "ZrT0" not in repr(page)

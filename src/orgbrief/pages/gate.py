@@ -1,11 +1,15 @@
 """The one predicate that decides whether a page is withheld."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from orgbrief.pages.frontmatter import Header
-from orgbrief.pages.marks import Mark
-from orgbrief.pages.privacy_words import is_banner, is_unset, key_name, says_private, words_of
+from orgbrief.pages.marks import SUBHEADING, Mark
+from orgbrief.pages.privacy_keys import is_unset, key_name, says_private
+from orgbrief.pages.privacy_vocabulary import CONFIDENTIAL
+from orgbrief.pages.privacy_words import is_banner, is_stamp, restricts, words_of
+from orgbrief.pages.secrets.values import is_password
 from orgbrief.pages.spelling import folded, is_spelling_of
 
 OTHER_SCOPE = "it is for another scope"
@@ -24,12 +28,13 @@ def why_withheld(header: Header, policy: Policy) -> str:
         return "its header cannot be read and may restrict it"
     keys = [
         Mark(_OWN_TABLES.sub("", key), value, in_header=True)
-        for key, values in header.values.items()
-        for value in values
+        for key, value in _keys_and_values(header.values)
     ]
     # Among other keywords, "private" is what the page is about.
     if any(map(_is_private_key, keys)) or is_banner(", ".join(header.values.get("keywords", ()))):
         return "it is private"
+    if _has_a_password(header):
+        return "its header protects it with a password"
     if any(map(_is_private_mark, header.marks)):
         return "it is marked as private at its top"
     marks = [*keys, *header.marks]
@@ -39,6 +44,19 @@ def why_withheld(header: Header, policy: Policy) -> str:
     if policy.scopes and audience and audience.isdisjoint(folded(scope).strip() for scope in policy.scopes):
         return OTHER_SCOPE
     return ""
+
+
+def _keys_and_values(values: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    for key, items in values.items():
+        yield from ((key, item) for item in items)
+        if key.endswith(".name"):  # `meta: [{name: visibility, content: private}]`
+            yield from zip(items, values.get(key.removesuffix("name") + "content", ()), strict=False)
+
+
+def _has_a_password(header: Header) -> bool:
+    """Site generators encrypt a page that has this key. Beside a user's name, it is some login's."""
+    is_login = not header.values.keys().isdisjoint(("user", "username", "login", "host"))
+    return not is_login and "password" in header.values and is_password(header.first("password"))
 
 
 def _is_private_key(mark: Mark) -> bool:
@@ -51,7 +69,10 @@ def _is_private_key(mark: Mark) -> bool:
 
 def _is_private_mark(mark: Mark) -> bool:
     if not mark.key:
-        return is_banner(mark.value)
+        return is_banner(mark.value) or is_stamp(mark.value)
+    if mark.key == SUBHEADING:  # "Confidential" alone may head a section of a policy
+        is_emphatic = mark.value.isupper() or restricts(mark.value)
+        return is_emphatic and not CONFIDENTIAL.isdisjoint(words_of(mark.value)) and is_banner(mark.value)
     is_header_key = mark.in_header and len(words_of(mark.value)) == 1
     return says_private(mark.key, mark.value, is_header_key=is_header_key)
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
+from orgbrief.pages.hiding_attributes import is_hidden_by
 from orgbrief.pages.shown_code import shown_code
 
 # Each kind of comment: how it opens, and how it closes.
@@ -14,7 +15,10 @@ _COMMENTS = {
     "obsidian": (r"%%", r"%%"),
     "liquid": (r"\{%-?\s*comment\b[^%]{0,200}%\}", r"\{%-?\s*endcomment\s*-?%\}"),
     "liquid_line": (r"\{%-?\s*#", r"%\}"),
-    "liquid_never": (r"\{%-?\s*if\s+false\s*-?%\}", r"\{%-?\s*(?:endif|else)\s*-?%\}"),
+    "liquid_never": (
+        r"\{%-?\s*(?:if\s+false|unless\s+true)\s*-?%\}",
+        r"\{%-?\s*(?:endif|endunless|else)\s*-?%\}",
+    ),
     "kramdown": (r"\{::comment\}", r"\{:/(?:comment)?\}"),
     "go": (r"\{\{-?\s*/\*", r"\*/\s*-?\}\}"),
     "hugo": (r"\{\{[<%]\s*(?:comment|hidden)\s*[>%]\}\}", r"\{\{[<%]\s*/(?:comment|hidden)\s*[>%]\}\}"),
@@ -23,6 +27,7 @@ _COMMENTS = {
     "handlebars_long": (r"\{\{!--", r"--\}\}"),
     "handlebars": (r"\{\{!", r"\}\}"),
     "erb": (r"<%(?:#|--)", r"%>"),
+    "instruction": (r"<\?", r"\?>"),
     "critic": (r"\{>>", r"<<\}"),
     "pandoc": (r":::+ *\{? *\.?(?:hidden|content-hidden|comment) *\}? *(?=\n)", r"\n:::+"),
 }
@@ -31,7 +36,7 @@ _RUN_TO_THE_END = frozenset({"html", "liquid", "kramdown"})
 
 _ATTRIBUTES = r"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
 _LINK_DEFINITION = (
-    r"\[[^\[\]\n]{1,999}\]:[ \t]*(?:#|<>|//)"
+    r"\[[^\[\]\n]{0,999}\]:[ \t]*(?:#|<>|//)"
     r"""(?:\s+(?:\((?:.|\n(?!\n)){0,1000}?\)|"[^"]{0,2000}"|'[^']{0,2000}')|[ \t].*)?[ \t]*(?=\n|\Z)"""
 )
 _OPENER = re.compile(
@@ -39,13 +44,11 @@ _OPENER = re.compile(
     + rf"|(?P<definition>{_LINK_DEFINITION})|(?P<element><(?P<name>[A-Za-z][\w-]*+){_ATTRIBUTES}>)"
 )
 # Trying the many openers only where one may start is several times faster than searching for them.
-_MAY_OPEN = re.compile(r"<(?!/)|\{(?!% (?!\s*(?:comment|#|if\s)))|\[(?=[^\[\]\n]{1,999}\]:)|%%|:::")
+_MAY_OPEN = re.compile(r"<(?!/)|\{(?!% (?!\s*(?:comment|#|if\s|unless)))|\[(?=[^\[\]\n]{0,999}\]:)|%%|:::")
 _TAG = re.compile(rf"<(/?)([A-Za-z][\w-]*+){_ATTRIBUTES}>")
-_ATTRIBUTE = re.compile(r"""([\w:-]+)(?:\s*=\s*("[^"]*"|'[^']*'|\{\{.*?\}\}|[^\s>]+))?""")
-_HIDING_STYLE = re.compile(r"""display\s*:\s*["']?none|visibility\s*:\s*["']?hidden""")
-_HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "display-none"})
 _NEVER_SHOWN = frozenset({"script", "style", "template"})
 _WITHOUT_CONTENT = frozenset({"img", "input", "br", "hr", "link", "meta", "source", "embed"})
+_NOTEBOOK_COMMAND = re.compile(r"(?<!\S)%%[a-z]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 _LINE_START = re.compile(r"(?:^|\n)[ \t>]*(?:[-*+] +)?\Z")
 
@@ -117,6 +120,8 @@ class _Finder:
         if kind == "obsidian":
             return self._end_of_obsidian_comment(opener)
         closer = self._closer(kind, opener.end())
+        if kind == "liquid":
+            closer = self._liquid_closers.get(opener.start(), closer)
         starts_line = self.starts_line(opener.start())
         if not closer:
             return self._rest_of_page(opener) if starts_line and kind in _RUN_TO_THE_END else None
@@ -126,6 +131,17 @@ class _Finder:
             if next_opener >= 0 or self._is_code(closer.start()):
                 return None
         return closer.end()
+
+    @cached_property
+    def _liquid_closers(self) -> dict[int, re.Match[str]]:
+        """For the start of each of Liquid's comments, which nest, the tag that closes it."""
+        closers, starts = {}, []
+        for tag in re.finditer("({})|{}".format(*_COMMENTS["liquid"]), self._text):
+            if tag[1]:
+                starts.append(tag.start())
+            elif starts:
+                closers[starts.pop()] = tag
+        return closers
 
     def _end_of_obsidian_comment(self, opener: re.Match[str]) -> int | None:
         """`%%` is also a doubled per cent sign, and begins a notebook's commands."""
@@ -138,6 +154,8 @@ class _Finder:
         if not closer:
             stands_alone = self.starts_line(start) and self._text.startswith("\n", opener.end())
             return self._rest_of_page(opener) if stands_alone else None
+        if all(_NOTEBOOK_COMMAND.match(self._text, mark.start()) for mark in (opener, closer)):
+            return None
         ends_line = not self._text[closer.end() : closer.end() + 40].partition("\n")[0].strip()
         return closer.end() if ends_line or closer.start() < self._paragraph_end(start) else None
 
@@ -145,18 +163,7 @@ class _Finder:
         name = tag["name"].lower()
         if name in _NEVER_SHOWN:
             return self.starts_line(tag.start()) and tag.start() in self._element_ends
-        written = self._text[tag.end("name") : tag.end() - 1].lower()
-        if "hidden" not in written and "none" not in written:
-            return False
-        attributes = {key: value.strip("\"'") for key, value in _ATTRIBUTE.findall(written)}
-        classes = (attributes.get("class") or attributes.get("classname", "")).split()
-        # `hidden md:block` and `d-none d-md-block` show the text on a wide screen.
-        is_responsive = any(":" in each or re.match(r"d-\w+-", each) for each in classes)
-        return (
-            attributes.get("hidden", "{false}") not in ("{false}", "until-found")
-            or bool(_HIDING_STYLE.search(attributes.get("style", "")))
-            or (not _HIDING_CLASSES.isdisjoint(classes) and not is_responsive)
-        )
+        return is_hidden_by(self._text[tag.end("name") : tag.end() - 1].lower(), name)
 
     def _end_of_element(self, tag: re.Match[str]) -> int | None:
         name = tag["name"].lower()

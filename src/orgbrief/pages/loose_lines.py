@@ -31,6 +31,11 @@ class Line(NamedTuple):
         return bool(_LIST_ITEM.match(self.written.lstrip()))
 
     @property
+    def is_reference(self) -> bool:
+        """Whether the line only names something, as a link or as code. In capitals, it may be a banner."""
+        return bool(_LINK_OR_CODE.fullmatch(self.written)) and not self.words.isupper()
+
+    @property
     def cells(self) -> list[str]:
         return [_words(cell) for cell in self.written.strip().strip("|").split("|")]
 
@@ -52,16 +57,23 @@ _COMMENT_ENDS = {
     "<style": r"</style",
     "<script": r"</script",
 }
+_LINE = re.compile(r".+(?:(?<=</t[hd]>)\n[ \t]*<td.*)?")  # a name's cell is joined with its value's
+_UNDER_A_TABLES_HEAD = re.compile(r"\n[ :-]++\|[ :|-]++\n")
 _LINE_COMMENT = re.compile(r"\[[^\]]*\]: *(?:#|<>)|//+|\.\. |%+ |;+ ")
 _FENCE = re.compile(r"(?:[^\w\s]|[_ ])+(?:ya?ml|toml|json|js)?", re.IGNORECASE)
 _CODE_FENCE = re.compile(r"(?:`{3,}|~{3,})[ {.]*([\w-]*)[^`]*")
 _HEADING = re.compile(r"(?:#{1,6}|={1,6}) |<h[1-6]\b")
 _FLAG = re.compile(r":[\w-]+:")
 _LIST_ITEM = re.compile(r"[-*+•] ")
+_LINK_OR_CODE = re.compile(r"[# ]*(?:\[[^\[\]!]*\]\([^()]*\)|`[^`]*`)")
+_TICKED_BOX = re.compile(r"[-*+] \[[xX]\] (\w+)")
+_LINK_AS_KEY = re.compile(r"\[_metadata_:([^\]]*)\]: *-(.*)")
+_BADGE = re.compile(r"!\[([^\[\]]+)\]\([^()]*(?:badge|shields)")
 _META_TAG = re.compile(r"<meta\b[^<>]*>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(name|property|content) ?= ?("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 _MARKUP = re.compile(
-    r"</?[A-Za-z][^<>]*>|!\[[^\[\]]*\]|(?<=\])\([^()]*\)|\[![A-Za-z]+\]|[*\\`\"“”„‘’]|(?<!\w)'|'(?!\w)"
+    r"</?[A-Za-z][^<>]*>|!\[[^\[\]]*\]|(?<=\])\([^()]*\)|\[!(?!(?i:private|confidential))[A-Za-z]+\]|[*\\`\"“”„‘’]|(?<!\w)'|'(?!\w)"
+    r"|\{\{[<%][^{}]*\}\}|:(?:\w*lock\w*|warning|no_entry\w*|rotating_light|exclamation):(?!\w)"
     r"|(?<!\w)_+|(?<!_)_++(?!\w)"
     r"|^(?:export +)?(?:const|let|var) |^\{%-? *(?:assign|set|comment)\b|^(?:!!!|:::) ?\w+"
 )
@@ -73,9 +85,11 @@ _LONGEST_LINE = 4000
 
 def loose_lines(text: str) -> Iterator[Line]:
     """The lines that say anything, read no further than the caller asks."""
-    comment_end = ""
-    for found in re.finditer(r".+", text):
-        written = normalize("NFKC", as_seen(html.unescape(found[0][:_LONGEST_LINE]))).rstrip()
+    comment_end, in_table = "", False
+    for found in _LINE.finditer(text):
+        written = normalize(
+            "NFKC", as_seen(html.unescape(re.sub(r"\n\s*", "", found[0][:_LONGEST_LINE])))
+        ).rstrip()
         rest = written.lstrip().lstrip("\\")
         if not comment_end and (opener := next(filter(rest.startswith, _COMMENT_ENDS), "")):
             comment_end, rest = _COMMENT_ENDS[opener], rest[len(opener) :]
@@ -86,7 +100,9 @@ def loose_lines(text: str) -> Iterator[Line]:
             yield from (Line(Kind.COMMENT, part, _words(part)) for part in parts)
         elif written:
             yield from _meta_tags(written)
-            yield _line(written)
+            yield from (Line(Kind.COMMENT, badge, _words(badge)) for badge in _BADGE.findall(written))
+            in_table = "|" in written and (in_table or bool(_UNDER_A_TABLES_HEAD.match(text, found.end())))
+            yield Line(Kind.ROW, written, _words(written)) if in_table else _line(written)
 
 
 def pairs_in(line: str) -> list[tuple[str, str]]:
@@ -114,6 +130,10 @@ def _line(written: str) -> Line:
     stripped = written.strip()
     if one_line_comment := _LINE_COMMENT.match(stripped):
         return Line(Kind.COMMENT, written, _words(stripped[one_line_comment.end() :]))
+    if link := _LINK_AS_KEY.match(stripped):
+        return Line(Kind.COMMENT, written, _words(f"{link[1]}: {link[2]}"))
+    if box := _TICKED_BOX.fullmatch(stripped):
+        return Line(Kind.TEXT, written, f"{box[1]}: yes")
     if stripped.startswith("|"):
         return Line(Kind.ROW, written, _words(stripped))
     if code_fence := _CODE_FENCE.fullmatch(stripped):

@@ -12,11 +12,14 @@ from orgbrief.pages.loose_lines import Kind, Line, loose_lines, pairs_in
 
 class Mark(NamedTuple):
     key: str
-    """As it was typed; empty for words that stand alone, such as a banner or the title."""
+    """As it was typed; empty for words that stand alone, such as a banner."""
     value: str
     in_header: bool = False
     """Whether it stands after a fence or in a comment, where a line is no part of the page's text."""
 
+
+SUBHEADING = "##"
+"""The key of a heading that follows the title at once."""
 
 _PROPER_FENCES = ("---", "+++")
 _HEADER_LANGUAGES = frozenset({"", "yaml", "yml", "toml", "text", "meta", "metadata", "frontmatter"})
@@ -140,9 +143,12 @@ class _Top:
     def _take_heading(self, line: Line) -> bool:
         if self._has_title:
             self._awaits_header = not _PROPERTIES_HEADING.fullmatch(line.words)
+            if not self._has_prose:
+                self.marks.append(Mark(SUBHEADING, line.words))
         else:
             self._take_pairs(line, in_header=False)
-            self.marks.append(Mark("", line.words))
+            if not line.is_reference:
+                self.marks.append(Mark("title", line.words))
         self._has_title, self._in_header = True, False
         return True
 
@@ -164,7 +170,8 @@ class _Top:
     def _take_text(self, line: Line) -> bool:
         if line.is_list_item and not line.written[0].isspace():
             return False
-        self.marks.append(Mark("", line.words))
+        if not line.is_reference:
+            self.marks.append(Mark("", line.words))
         if self._in_header and line.written[0].isspace():
             return True  # a header's value that runs over several lines
         self._stray_lines += 1

@@ -15,19 +15,19 @@ _NESTED_PROSE = re.compile(
 _INDENT = re.compile(rb"^[ \t]+", re.MULTILINE)
 _SHOWN_AS_WRITTEN = re.compile(
     r"\{%-? *(raw|highlight)\b(?:(?!\{%-? *(?:end)?\1\b).)*+\{%-? *end\1|"
-    r"\{\{< *highlight\b(?:(?!\{\{< */?highlight).)*+\{\{< */highlight",
+    r"\{\{< *highlight\b(?:(?!\{\{< */?highlight).)*+\{\{< */highlight|"
+    r"<(pre|code)\b[^<>]*>(?:(?!</?\2\b).)*+</\2>",
     re.DOTALL,
 )
+_TEMPLATE_TAG_START = re.compile(r"\{|%%")
 
 
 def shown_code(markdown: str) -> list[tuple[int, int]]:
     """The start and end of each piece of code, in order and without overlap."""
     spans = _markdown_code(markdown) if _MAY_HOLD_CODE.search(markdown) else []
     for block in _SHOWN_AS_WRITTEN.finditer(markdown):
-        if block[1] == "raw":  # only a template's own tags are shown; an HTML comment is still hidden
-            spans += [
-                (block.start() + tag.start(), block.start() + tag.end()) for tag in re.finditer("{", block[0])
-            ]
+        if block[1] == "raw" or block[2]:  # a template's own tags are shown; an HTML comment is still hidden
+            spans += [tag.span() for tag in _TEMPLATE_TAG_START.finditer(markdown, *block.span())]
         else:
             spans.append(block.span())
     merged: list[tuple[int, int]] = []

@@ -5,21 +5,30 @@ from collections.abc import Iterator
 
 from orgbrief.pages.secrets.cues import Positions
 from orgbrief.pages.secrets.shapes import Span
-from orgbrief.pages.secrets.values import is_password, is_token, looks_random
+from orgbrief.pages.secrets.values import is_no_word, is_password, is_token
 
+_OTHER_LANGUAGES = (
+    *("kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "lösenord", "salasana", "hasło"),
+    *("пароль", "パスワード", "密码", "密碼", "비밀번호"),
+)
 _PASSWORD = (
-    r"pass(?:word|wd|phrase|code|ord|wort)|(?:(?<![a-z])|(?<=require))(?:pass|pwd)|_pw"
-    r"|kennwort|パスワード|密码"
+    r"pass(?:word|wd|phrase|code|ord|wort)|(?:(?<![a-z])|(?<=require)|(?<=store)|(?<=key)|(?-i:(?=Pass)))(?:pass|pwd|pw|psk)"
+    r"|(?:(?<=bind)|(?<=root))pw"
+    rf"|{'|'.join(_OTHER_LANGUAGES)}"
 )
 _TOKEN = (
     r"secret|credentials?|token|key(?:.base|.data)?|(?-i:_PAT)|(?<![a-z])auth|salt|session.?id"
     r"|(?<=recovery )code|(?<=[?&;-])(?:sig|signature|code)"
 )
 _SEPARATOR = (
-    r"""(?!: *\n)["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|\n[ \t]*value:|>)"""
+    r"""(?:: ?&?[Ss]tr(?:ing)? ?= ?)(?=["'])|"""
+    r"""(?: (?:for|of|to) [\w .-]{1,40}| \([\w .-]{1,40}\))\**:\** +(?!"[^"\n]{0,80} )|"""
+    r"""" \{\s+default *= *|"""
+    r"""(?!: *\n)["'`*\]]{0,3}(?:[ \t]*(?::=|=>|=(?!=)|[:：](?: [|>]-?\n)?|\|)|"? value=|,?\s+"?value"?:|>)"""
     r"""\*{0,2}[ \t]*"""
     r"""|["'], *(?=["'])|\((?=["'])|:? *\n(?: +|: )(?=\S+ *(?:\n|\Z))| [-–—] """
-    r"|(?: for [\w .-]{1,40}?)? (?:is|er|ist):? \**|[ \t]+"
+    r"|:\**\n\n?```\w*\n(?=\S+\n```)"
+    r"|(?: for [\w .-]{1,40}?)? (?:is|er|ist|lautet|est|es):? \**|[ \t]+"
 )
 _VALUE = (
     r""""(?P<double>[^"\n]{1,8000})"|'(?P<single>[^'\n]{1,8000})'|`(?P<ticked>[^`\n]{1,8000})`"""
@@ -32,18 +41,21 @@ _LABELLED = re.compile(
 )
 # Each label starts with one of these.
 LABEL_CUES = (
-    *("pass", "pwd", "_pw", "kennwort", "パスワード", "密码", "secret", "credential", "token", "key"),
+    *("pass", "pw", "psk", *_OTHER_LANGUAGES, "secret", "credential", "token", "key"),
     *("_pat", "auth", "sig", "code", "salt", "session"),
 )
 # Most keys and some tokens are no secret, so the word before them decides.
 _BEFORE_A_SECRET_KEY = re.compile(
     r"(?:(?i:api|access|secret|private|account|signing|encryption|master|licen[cs]e|subscription|app|application"
-    r"|client|auth|admin|service|shared|storage|role|deploy|routing|integration)(?:\\?[_ .-])?|[A-Z]_|[?&])\Z"
+    r"|client|auth|admin|service"
+    r"|shared|storage|role|deploy|routing|integration|recovery)(?:\\?[_ .-])?|[A-Z]_|[?&])\Z"
 )
 _BEFORE_A_PLAIN_VALUE = re.compile(
     r"(?:page|search|next|continuation|public|publishable|cache|\.svg\?)[_-]?\Z", re.IGNORECASE
 )
 _BEFORE_A_TOKEN = re.compile(r"(?:\A|[^a-z]|auth|api|access)\Z", re.IGNORECASE)
+_STARTS_A_CLAUSE = re.compile(r"(?:^|[,/|])\s*$")
+_BEFORE_THE_NOUN_PASS = ("_", "-", ".", '"', "require", "store", "key")
 _REST_OF_A_VALUE = re.compile(r"""[^\s"'`<)&;]+""")
 _LONGEST_LABEL = 60
 
@@ -77,10 +89,10 @@ def _secret_after(label: re.Match[str]) -> Span | None:
             return None
     if label["password"]:
         is_secret = is_password(value, may_be_code=quoting == "bare") and (
-            _is_no_word(value) or _is_assignment(label, before, quoting, value)
+            is_no_word(value) or _is_assignment(label, before, quoting, value)
         )
     elif label[0].lower().startswith("secret") and _is_assignment(label, before, quoting, value):
-        is_secret = is_token(value) or (_is_no_word(value) and is_password(value, may_be_code=True))
+        is_secret = is_token(value) or (is_no_word(value) and is_password(value, may_be_code=True))
     else:
         is_secret = is_token(value) and " " not in value
     if not is_secret:
@@ -96,8 +108,11 @@ def _value(label: re.Match[str]) -> str:
 
 def _names_a_secret(label: re.Match[str], before: str) -> bool:
     name, separator = label[0].lower(), label["separator"]
-    if label["password"] in ("pass", "Pass") and not before.endswith(("_", "-", ".", '"', "require")):
-        return "=" in separator or (":" in separator and not before.strip())  # otherwise it is the verb
+    if label["password"] in ("PW", "PSK") and not before.endswith("_"):  # these also abbreviate other things
+        return is_no_word(_value(label)) and bool(re.search(r"\d", _value(label)))
+    if label["password"] in ("pass", "Pass") and not before.endswith(_BEFORE_THE_NOUN_PASS):
+        # Otherwise it is the verb.
+        return "=" in separator or (":" in separator and _STARTS_A_CLAUSE.search(before) is not None)
     if _BEFORE_A_PLAIN_VALUE.search(before):
         return False
     if name.startswith("key"):
@@ -117,19 +132,6 @@ def _without_what_follows(value: str, before: str) -> str:
     if not value.endswith("..."):
         value = value.rstrip(".:")
     return value if "(" in value else value.rstrip(")")
-
-
-def _is_no_word(value: str) -> bool:
-    """Whether a value could not be the next word of a sentence, as "required", "16+" or "SHA-256" could."""
-    if len(value) < 6 or " " in value or not value.isascii() or value[0] in "([":
-        return False
-    is_term = re.fullmatch(
-        r"[A-Z]+-?\d{1,4}|\d+-[a-z]+|[\d-]+|(?i:argon2|pbkdf2|oauth2|sha\d|base64|1password)\w*",
-        value,
-        re.ASCII,
-    )
-    has_digit = re.search(r"\d", value) and re.search("[A-Za-z]", value)
-    return not is_term and bool(has_digit or re.search(r"\w[!@#$%^&*]+\w", value) or looks_random(value))
 
 
 def _is_assignment(label: re.Match[str], before: str, quoting: str, value: str) -> bool:
@@ -167,6 +169,6 @@ def _password_columns(text: str) -> Iterator[Span]:
         for row in re.finditer(".+", table[2]):
             for column, cell in enumerate(re.finditer(r"\|[ `]*([^|`]*)[^|]*", row[0])):
                 value = cell[1].rstrip()
-                if column in columns and _is_no_word(value) and is_password(value, may_be_code=True):
+                if column in columns and is_no_word(value) and is_password(value, may_be_code=True):
                     start = table.start(2) + row.start() + cell.start(1)
                     yield start, start + len(value)

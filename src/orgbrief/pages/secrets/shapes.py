@@ -47,7 +47,7 @@ _ISSUED_TOKENS = {
 _ISSUED_TOKEN = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(_ISSUED_TOKENS.values())})")
 # Most issuers follow one custom: a short name, a dash or underscore, and a long random tail.
 _CUSTOMARY_TOKEN = re.compile(
-    rf"(?<![\w/.-])(?!pk{_U}|sha\d)(?:[a-z][a-z0-9]{{1,11}}(?:{_U}|-)){{1,3}}({_ALNUM}{{32,}}+){_WORD}*+(?!\.\w)"
+    rf"(?<![\w/.#-])(?!pk{_U}|sha\d)(?:[a-z][a-z0-9]{{1,11}}(?:{_U}|-)){{1,3}}({_ALNUM}{{32,}}+){_WORD}*+(?!\.\w)"
 )
 _BLANKED_OUT = re.compile(r"[xX]{8}|(?i:your[_-])")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]{0,19}(?:[_-]+[A-Z]?[a-z]{1,19})*[_-]*")
@@ -65,6 +65,7 @@ _WEBHOOK = (
 # A password may hold any character, so it reaches to the last `@` before the host.
 _URL_LOGIN = re.compile(r"://(?P<user>[^\s/:\"'`]{0,128}+)(?::(?P<password>[^\s\"`]{1,256}))?@(?=[\w\[<{$])")
 _URL_TOKEN = re.compile(r"://([\w-]{20,256})(?::(?:x-oauth-basic)?)?@")
+_GO_LOGIN = r"(?<=\w):(?!//)([^\s\"'`:]{1,256})@tcp\("
 _PORT_AND_PATH = re.compile(r"(?:\d{1,5}|\$\{?\w+\}?|<\w+>|port)(?:[/?#,)\]>]|$)", re.IGNORECASE)
 
 _KEY_GAP = r"(?:[\s>\"',+#*]|\\[nr]|<br ?/?>)"
@@ -122,6 +123,9 @@ def _url_logins(text: str) -> Iterator[Span]:
         password = login["password"] or ""
         if not _PORT_AND_PATH.match(password) and password != login["user"] and is_password(password):
             yield login.span("password")
+    for login in re.finditer(_GO_LOGIN, text) if "@tcp(" in text else ():
+        if is_password(login[1]):
+            yield login.span(1)
     for login in _URL_TOKEN.finditer(text):
         if is_token(login[1]):
             yield login.span(1)

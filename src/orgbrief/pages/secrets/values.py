@@ -14,6 +14,14 @@ _PLACE = re.compile(
     r"[a-z][a-z0-9+]*://|(?:arn|vault|ssm|env|file|ref|secret):|(?:~|\.{1,2})?/[\w.-]+/|[A-Z]:\\"
 )
 _FILE_OR_PATH = re.compile(r"[a-z0-9_.-]+(?:/[a-z0-9_.-]+)+|[\w./-]+\.(?:txt|json|pem|key|env|ya?ml|md)")
+# The name of a method, a rule of a form or a time: `WPA2-Personal`, `required|min:8`, `2026-03-01T10:00`.
+_DESCRIPTION = re.compile(
+    r"(?:[a-z]+[/-])?(?:wpa[23]|tls ?1\.\d|2fa|oauth2|fido2|1password)(?:[/-][a-z]+)?"
+    r"|(?:required|nullable)\|.*"
+    r"|\d{4}-\d\d-\d\dT[\d:.+Z-]+",
+    re.IGNORECASE,
+)
+_LAST_LATIN_LETTER = "\u024f"
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A value made of plain words with one of these among them names the secret, or the lack of one.
 _STAND_IN = re.compile(
@@ -21,6 +29,7 @@ _STAND_IN = re.compile(
     r"|your|my|here|example|sample|dummy|fake|test(?:ing)?|placeholder|change(?:me|it)?|replace|insert|enter"
     r"|redacted|masked|hidden|removed|todo|tbd|foo|bar|foobar"
     r"|none|null|nil|true|false|yes|no|str(?:ing)?|text|value|required|optional|default|empty|unset|undefined"
+    r"|same|see|ask|use|flag|option|argument|parameter|switch"
     r"|postgres|mysql|root|admin|guest|user(?:name)?|vault|keychain|bitwarden|lastpass|keepass",
     re.IGNORECASE,
 )
@@ -28,9 +37,9 @@ _STAND_IN = re.compile(
 
 def is_password(value: str, *, may_be_code: bool = False) -> bool:
     """Whether a value that is labelled as a password is one. It may be a plain word."""
-    if len(value) < 4 or not re.search(r"\w", value) or _PLACEHOLDER.match(value) or value == "1Password":
+    if len(value) < 4 or not re.search(r"\w", value) or _PLACEHOLDER.match(value):
         return False
-    if _PLACE.match(value) or _FILE_OR_PATH.fullmatch(value):
+    if _PLACE.match(value) or _FILE_OR_PATH.fullmatch(value) or _DESCRIPTION.fullmatch(value):
         return False
     if re.fullmatch(r"[A-Za-z_ .-]+", value):
         if any(map(_STAND_IN.fullmatch, _NAME_PART.findall(value))):
@@ -44,6 +53,19 @@ def is_password(value: str, *, may_be_code: bool = False) -> bool:
 def is_token(value: str) -> bool:
     """Whether a value with a weaker label, such as `token` or `key`, is a secret."""
     return is_password(value, may_be_code=True) and len(value) >= 10 and looks_random(value)
+
+
+def is_no_word(value: str) -> bool:
+    """Whether a value could not be the next word of a sentence, as "required", "16+" or "SHA-256" could."""
+    if len(value) < 6 or " " in value or max(value) > _LAST_LATIN_LETTER or value[0] in "([":
+        return False
+    is_term = re.fullmatch(
+        r"[A-Z]+-?\d{1,4}|\d+-[a-z]+|[\d-]+|(?i:argon2|pbkdf2|oauth2|sha\d|base64|1password)\w*",
+        value,
+        re.ASCII,
+    )
+    has_digit = re.search(r"\d", value) and re.search("[A-Za-z]", value)
+    return not is_term and bool(has_digit or re.search(r"\w[!@#$%^&*]+\w", value) or looks_random(value))
 
 
 def looks_random(value: str) -> bool:
