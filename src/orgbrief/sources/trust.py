@@ -1,7 +1,6 @@
 """Whether a repository's git source may be fetched and served without asking.
 
-Otherwise a stranger's repository could make us call any address, or pull in a private handbook with the
-user's credentials.
+Anyone can commit an org/orgbrief.toml, and git would fetch whatever it names as the signed-in user.
 """
 
 from __future__ import annotations
