@@ -52,6 +52,15 @@ def test_profiles_merge_field_by_field():
     assert "Oracle" not in text and "No profile" not in text
 
 
+def test_in_little_room_the_profile_gives_its_answers_and_not_its_descriptions():
+    files = {
+        path: f"---\ndescription: In short, {prose(150, 1)}\n---\n{text}" for path, text in PROFILE.items()
+    }
+    assert brief_of(files).text.count("In short") == len(files)
+    text = compose(contents_of(files | generated(900, fields=1)), 2000).text
+    assert PROFILE_VALUES[0][:50] in text and FREE_CONTEXT[:50] in text and "In short" not in text
+
+
 def test_a_description_does_not_bring_back_an_answer_that_gave_way():
     theirs = "---\ndescription: We run Oracle.\n---\n## Data stores\nOracle.\n## Hosting\nOur own racks."
     files = {"handbook/technology-stack.md": theirs}

@@ -36,6 +36,7 @@ class Profile:
                     answered_by[question] = rank
             if has_given_way:  # what sums the file up may repeat the answer that gave way
                 values = [value for value in values if value.line]
+            values.sort(key=lambda value: not value.line)  # the answers matter more than what sums them up
             if card.field_count and not values:
                 self.outvoted.add(card.path)
             elif values:
