@@ -152,6 +152,7 @@ def test_words_that_were_saved_again_with_a_target_are_given_once(cli):
     for command in (["summary"], ["read", "python"], ["search", "Flake8"], ["rules", "src/app.py"]):
         text = cli(*command).out
         assert comes_first(text) and text.count(NEW) == 1, command
+    assert "Already kept" in cli("remember", NEW).out
     cli("remember", NEW, "--overrides", "leave")
     assert f"overrides people/leave.md and python.md#Linting: {NEW}" in cli("summary").out
 
@@ -170,3 +171,15 @@ def test_corrections_that_override_each_other_are_both_served(cli, write):
     write({"corrections/a.md": page.format("b", "gone"), "corrections/b.md": page.format("a", "back")})
     text = cli("search", "Flake8").out
     assert "Flake8 is gone." in text and "Flake8 is back." in text
+
+
+def test_the_trace_does_not_count_it_as_a_page_opened(cli):
+    cli("remember", NEW, "--overrides", "python")
+    assert NEW in cli("read", "python").out
+    assert "opened 1 page." in cli("trace").out
+
+
+def test_it_also_leads_the_same_subject_on_a_page_that_it_does_not_name(cli, write):
+    write({"laptops.md": "On your first day, run `pip install flake8`."})
+    cli("remember", NEW, "--overrides", "python#linting")
+    assert NEW in cli("read", "laptops").out and NEW not in cli("read", "leave").out

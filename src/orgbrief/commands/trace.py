@@ -32,7 +32,7 @@ def render(events: list[dict[str, Any]], *, is_whole: bool) -> str:
     opened: dict[str, set[str]] = {event["session"]: set() for event in events}
     for event in events:
         if event["event"] == trace.SERVED and event["by"] == "org_read":  # a search's hit is not opened
-            opened[event["session"]].update(event.get("paths", ()))
+            opened[event["session"]].update(event.get("paths", ())[-1:])  # its corrections come before it
     extent = "" if is_whole else " in these events"
     summaries = []
     for session, paths in opened.items():

@@ -51,8 +51,8 @@ class Corrections:
     def leading(self, served: Iterable[Served]) -> list[Correction]:
         """What must come before `served`.
 
-        First those that override some of it, then those that are part of it, then those that override
-        no page but speak of the same thing.
+        First those that override some of it, then those that are part of it, then those that speak of the
+        same thing, unless they name another section of the same page.
         """
         served = list(served)
         if not (self.all and served):
@@ -62,17 +62,19 @@ class Corrections:
             for path, line, text in served
             for correction in self.overriding(path, line, line + text.count("\n"))
         }
-        # One that was saved again with a page to override need not be said twice.
-        said = {each.text for each in self.all if each.path in overriding}
-        repeats = {each.path for each in self.all if not each.target and each.text in said}
-        found = {each.path for each in served} - overriding - repeats
+        found = {each.path for each in served} - overriding
         leading = [each for paths in (overriding, found) for each in self.all if each.path in paths]
-        settled = found | repeats
-        others = [each for each in self.all if not each.target and each.path not in settled]
+        # The same words are saved once for each page that they override, and a guess need not repeat them.
+        said, pages = {each.text for each in leading}, {each.path for each in served}
+        others = {
+            each.text: each
+            for each in self.all
+            if each.text not in said and not (each.target and each.target.path in pages)
+        }
         if others:
             text = "\n".join(each.text for each in served if each.path not in self.paths)
             is_about = shared_subject(text, self.is_rare)
-            leading += [each for each in others if is_about(each.text)][:_MOST_BY_SUBJECT]
+            leading += [each for each in others.values() if is_about(each.text)][:_MOST_BY_SUBJECT]
         return self._after_their_correctors(leading)
 
     def _after_their_correctors(self, corrections: list[Correction]) -> list[Correction]:

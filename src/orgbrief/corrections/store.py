@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from orgbrief import limits
@@ -80,8 +81,9 @@ class Store:
         source = self._source_for(scope)
         now = datetime.now().astimezone()
         path = f"{source.prefix}{now:%Y-%m-%d}-{_slug(text)}{os.urandom(3).hex()}.md"
-        for kept in self._kept_in(scope):
-            if (kept.correction.text.split(), kept.correction.overrides) == (text.split(), overrides):
+        alike = [kept for kept in self._kept_in(scope) if kept.correction.text.split() == text.split()]
+        for kept in alike:
+            if overrides in ("", kept.correction.overrides):
                 return kept, False
         file = source.file_of(path)
         new_folders = [
@@ -89,7 +91,7 @@ class Store:
         ]
         try:
             write_atomically(file, _page(text, {"overrides": overrides, PREFIX_KEY: prefix}, now).encode())
-            return Kept(scope, file, self._read_back(source, path)), True
+            saved = Kept(scope, file, self._read_back(source, path))
         except (OSError, RefusedError) as error:
             with suppress(OSError):
                 os.unlink(file)
@@ -100,6 +102,10 @@ class Store:
                 f"{source.root} cannot be written ({error.strerror})" if isinstance(error, OSError) else error
             )
             raise RefusedError("not saved", f"The correction is not saved: {cause}.") from None
+        for kept in alike:
+            if not kept.correction.overrides:  # the new one says the same, and says where
+                Path(kept.file).unlink(missing_ok=True)
+        return saved, True
 
     def remove(self, name: str) -> Kept:
         """`name` is its path, its file, its file's name, or the six characters that this name ends in."""
