@@ -25,6 +25,8 @@ PLACES = [
     "# Oars\n\n| Date | Status | Owner |\n|-|-|-|\n| 2020 | STATUS | crew |",
     "# Oars\n\n**Status**\n\nSTATUS",
     "# Oars\n\n## Status: STATUS",
+    "# Oars\n\nStatus\n: STATUS",
+    "---\nstate: 'STATUS'\n---\n# Oars",
 ]
 
 
@@ -35,6 +37,8 @@ PLACES = [
         ("Accepted", ""),
         ("❌ REJECTED (2021-03-04)", "rejected"),
         ("Proposed", "proposed"),
+        ("No longer maintained", "obsolete"),
+        ("Deprecated in 2020, reinstated in 2021", ""),
         ("Superceded by [5. Sails](0005-sails.md)", "superseded by adr/0005-sails.md"),
         ("~~Accepted~~ superseded by ADR-5 on 2021-03-04", "superseded by ADR-5"),
         ("Partly superseded by ADR 5", "partly superseded by ADR 5"),

@@ -54,6 +54,8 @@ def update_catalog(
 def _take_in_turns(
     database: sqlite3.Connection, listing: Listing, intake: Intake, deadline: float | None
 ) -> None:
+    from orgbrief.library.supersession import mark_superseded
+
     tables = (("notes", listing.notes, intake.take_notes), ("files", listing.pages, intake.take_pages))
     taken: set[str] = set()
     while True:
@@ -69,6 +71,7 @@ def _take_in_turns(
                     take(batch)
                     taken.update(batch)
                 left = len(pending)
+            mark_superseded(database)
             in_step = not left and not any(_differing(database, *table[:2]) for table in tables)
             versions = database.execute("SELECT group_concat(version) FROM files").fetchone()
             database.execute(

@@ -9,6 +9,7 @@ from orgbrief.pages.formats.templates import for_reading
 from orgbrief.pages.frontmatter import Header
 from orgbrief.pages.order import without_suffix
 from orgbrief.pages.page import Card, Field
+from orgbrief.pages.predecessors import claims_in
 from orgbrief.pages.records import decision_of, record_number
 from orgbrief.pages.secrets import mask_secrets
 from orgbrief.pages.short_paths import without_export_id
@@ -31,6 +32,7 @@ def card_of(path: str, header: Header, fields: list[Field], stale_after: str) ->
     title = clip(_title_in(header) or _top_heading(fields) or name, 200)
     standing = standing_of(path, title, header.values, fields)
     decision = clip(decision_of(fields), 1000)
+    number = record_number(path, title, bool(decision))
     with_text = [field for field in fields if field.blocks]
     card = Card(
         path=path,
@@ -42,7 +44,8 @@ def card_of(path: str, header: Header, fields: list[Field], stale_after: str) ->
         stale_after=stale_after,
         successor=standing.successor,
         decision=decision,
-        number=record_number(path, title, bool(decision)),
+        number=number,
+        replaces=claims_in(header.values, fields, is_record=number is not None or bool(decision)),
     )
     description = header.first("description")
     if any(mark in description for mark in "[<{"):

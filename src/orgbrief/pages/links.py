@@ -79,7 +79,7 @@ class LinkResolver:
             self._by_last.setdefault(_last(key), []).append(key)
             self._by_title.setdefault(_key(card.title), card.path)
             if card.number is not None:
-                self._by_number.setdefault((_records_folder(card.path), card.number), []).append(card.path)
+                self._by_number.setdefault((records_folder(card.path), card.number), []).append(card.path)
 
     def resolve(self, source: str, target: str) -> str | None:
         if on_the_web := _FILE_ON_THE_WEB.match(target):
@@ -112,10 +112,14 @@ class LinkResolver:
         if not found and (kind_of(name) or "/" in name):
             found = self.resolve(card.path, f"/{name}")
         if not found and (numbered := _RECORD_NUMBER.match(name.rpartition("/")[2])):
-            records = self._by_number.get((_records_folder(card.path), int(numbered[1])), [])
-            found = records[0] if len(records) == 1 else None
+            found = self.record(card.path, int(numbered[1]))
         found = found or self.resolve(card.path, WIKI_LINK + name)
         return found if found != card.path else None
+
+    def record(self, beside: str, number: int) -> str | None:
+        """The one record with this number in the same folder as the page `beside`."""
+        records = self._by_number.get((records_folder(beside), number), [])
+        return records[0] if len(records) == 1 else None
 
     def _by_ending(self, ending: str, prefix: str) -> str | None:
         """The site's root may lie above the source's folder or below it."""
@@ -179,7 +183,7 @@ def _index_stem(path: str) -> str:
     return "index" if _INDEX_NAME.search(name) else ""
 
 
-def _records_folder(path: str) -> str:
+def records_folder(path: str) -> str:
     """A record may be the index page of a folder of its own."""
     return _key(path).rpartition("/")[0]
 

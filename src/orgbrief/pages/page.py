@@ -81,6 +81,8 @@ class Card(NamedTuple):
     """A decision record's number."""
     page_starts: Sequence[int] = ()
     """Of a PDF: the line of its text on which each of its pages starts."""
+    replaces: Sequence[Sequence[str]] = ()
+    """Each statement that it supersedes other pages: the words that name them, and then its links."""
 
     @property
     def is_dead(self) -> bool:

@@ -24,6 +24,7 @@ _STATUS_KEYS = (
     "decisionstatus",
     "docstatus",
     "lifecycle",
+    "state",
     "metadatastatus",
     "paramsstatus",
 )

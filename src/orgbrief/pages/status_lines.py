@@ -150,10 +150,10 @@ def in_section(fields: Sequence[Field]) -> Iterator[Found]:
 
 
 def _lines(block: Block) -> Iterator[tuple[int, str]]:
-    """A line that is wrapped after "by" is joined to the next."""
+    """A line that is wrapped after "by", or a term before its definition, is joined to the next."""
     lines = block.text[:2000].split("\n")[:_TOP_BLOCKS]
     for place, line in enumerate(lines):
-        goes_on = line.endswith((" by", " of")) and place + 1 < len(lines)
+        goes_on = place + 1 < len(lines) and (line.endswith((" by", " of")) or lines[place + 1][:2] == ": ")
         yield block.line + place, f"{line} {lines[place + 1]}" if goes_on else line
 
 

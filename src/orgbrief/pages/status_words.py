@@ -14,7 +14,8 @@ _SPELLINGS = {
     "deprecated": "deprecated|utdatert|veraltet|dépréciée?|非推奨|已弃用",
     "withdrawn": "withdrawn|abandoned|cancell?ed|reverted|reversed|revoked|rescinded|zurückgezogen",
     "obsolete": "obsolete|outdated|out of date|retired|dead"
-    "|no longer (?:valid|applies|applicable|in use|in force)|utgått|obsolète|obsolet[oa]|廃止|已废弃|已废止",
+    "|no longer (?:valid|applies|applicable|in use|in force|in effect|maintained|current)"
+    "|utgått|obsolète|obsolet[oa]|廃止|已废弃|已废止",
     "archived": "archived|arkivert|archiviert",
     AMENDED: "amended",
     IN_FORCE: "accepted|approved|adopted|active|decided|implemented|final|agreed|current|godkjent|vedtatt"
@@ -54,6 +55,9 @@ _ITSELF = re.compile(r"(?:^|[.;] )(?:this|it) (?:has been|is|was) (?:now )?$", r
 _NAMES_ANOTHER = re.compile(
     r"\b(?:super[sc]edes|replaces|amends|extends|builds on|relate[sd] to)\b", re.IGNORECASE
 )
+_BACK_IN_FORCE = re.compile(
+    r"\b(?:reinstated|re-?accepted|(?:accepted|adopted|approved) again)\b", re.IGNORECASE
+)
 _REPLACED_BY = re.compile(r"\s+by\b", re.IGNORECASE)
 # What is struck or not ticked says nothing, and neither does the tick itself.
 _DOES_NOT_HOLD = re.compile(r"~~[^~]*+~~|(?:\[ \]|☐)[^\[☐☑☒]*+|\[[xX]\]")
@@ -71,6 +75,8 @@ class Statement(NamedTuple):
 
 def read_statement(text: str) -> Statement | None:
     text = " ".join(_UNDERSCORE.sub(" ", _DOES_NOT_HOLD.sub("", text[:_LONGEST])).split())
+    if (revived := _BACK_IN_FORCE.search(text)) and not _NOT_SO.search(text[: revived.start()]):
+        text = IN_FORCE + text[revived.end() :]  # what came before is history
     words = [word for word in _WORD.finditer(text) if _MAY_FOLLOW.match(text, word.end())]
     if len({word.lastgroup for word in words}) > 2 and len(re.findall(r"[|/,]|\bor\b", text)) > 1:
         return None  # a template's choices
