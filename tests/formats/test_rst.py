@@ -57,7 +57,7 @@ def test_sphinx_page_is_read_without_sphinx():
         "At night:",
         "At night: > Warning:",
         "At night: > Warning: > Show a light.",
-        "At night: > .. this is code",
+        "At night: > Warning: > Show a light. > .. this is code",
         "## Depths",
         "| Quay | Depth |",
         "| Quay | Depth | > | North | 4 m |",

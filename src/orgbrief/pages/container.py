@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from orgbrief.pages.page import Block
+from orgbrief.pages.page import Block, Field
 
 NONE = -1
 """In place of a block's place, where there is no such block."""
@@ -12,6 +12,15 @@ class Container:
     """Its numbers are places among the current field's blocks."""
 
     label: Block | None = None
+    lead_in: Block | None = None
+    """Of a group: the line that announces it. Both are repeated under each heading in it."""
+    field_outside: Field | None = None
+    """The field in which it opened, once a heading has come within it."""
+    is_warning = False
+    warning = NONE
+    """The text of the latest warning that has closed in it."""
+    numbered_list: "Container | None" = None
+    """The latest that has closed in it. It may go on after an interruption."""
     pseudo_heading = NONE
     above_pseudo_headings = NONE
     """The line that ends in a colon right before the first of them."""
@@ -34,6 +43,10 @@ class Container:
     """Of an item: its bullet or number, until its first paragraph has taken that."""
     is_empty_group = False
     has_rows = False
+    has_data = False
+    has_bold_groups = False
+    group_row = NONE
+    """Of a table: the latest row that names the rows after it."""
     named_row = NONE
     """Of a table: the latest row whose first cell is filled."""
 
@@ -47,6 +60,8 @@ class Container:
         self.governor = governor
         self.pseudo_heading = self.above_pseudo_headings = NONE
         self.paragraph = self.announcer = self.named_row = self.last_item = self.leading_item = NONE
+        self.warning = self.group_row = NONE
+        self.numbered_list = None
         self.after_list = False
 
     def __enter__(self) -> "Container":

@@ -19,6 +19,8 @@ class FieldWriter:
         self._new_links: dict[str, int] = {}
         self._new_addresses: dict[str, str] = {}
         self._new_anchors: list[str] = []
+        self._heading_addresses: dict[str, str] = {}
+        """A heading that is a link gives its address to the first block under it."""
         self._start_field("", 0, first_line)
 
     def link(self, target: str, line: int, words: str = "") -> None:
@@ -42,9 +44,22 @@ class FieldWriter:
         if parent != NONE and self._depths[parent] >= DEEPEST:
             parent = self._blocks[parent].parent
         self._depths.append(0 if parent == NONE else self._depths[parent] + 1)
+        if self._heading_addresses:
+            self._new_addresses |= self._heading_addresses
+            self._heading_addresses = {}
         self._blocks.append(Block(line, text, kind, parent, self._new_addresses))
         self._settle_links()
         return len(self._blocks) - 1
+
+    def _adopt(self, start: int, governor: int) -> None:
+        """Puts the blocks from `start` on under `governor`, where they are not under it already."""
+        for place in range(start, len(self._blocks)):
+            block = self._blocks[place]
+            parent = max(block.parent, governor)
+            if self._depths[parent] >= DEEPEST:
+                parent = self._blocks[parent].parent
+            self._blocks[place] = block._replace(parent=parent)
+            self._depths[place] = self._depths[parent] + 1
 
     def _settle_links(self) -> None:
         """Gives the waiting links and anchors to the current field."""
@@ -57,12 +72,13 @@ class FieldWriter:
             self._anchors += self._new_anchors
             self._new_anchors = []
 
-    def _start_field(self, heading: str, level: int, line: int) -> None:
+    def _start_field(self, heading: str, level: int, line: int, is_resumed: bool = False) -> None:
         self._blocks: list[Block] = []
         self._depths: list[int] = []
         self._links: dict[str, int] = {}
         self._anchors: list[str] = []
-        self._fields.append(Field(heading, level, line, self._blocks, self._links, self._anchors))
+        self._heading_addresses = {}
+        self._fields.append(Field(heading, level, line, self._blocks, self._links, self._anchors, is_resumed))
 
     def _end_field(self) -> None:
         parents = {block.parent for block in self._blocks}
@@ -74,3 +90,12 @@ class FieldWriter:
                 self._blocks[place] = block._replace(kind=PARAGRAPH if block.kind == LABEL else ROW)
         if len(self._blocks) <= self._repeated:
             self._blocks.clear()
+        if (field := self._fields[-1]).is_resumed:
+            if self._blocks:
+                self._fields[-1] = field._replace(line=self._blocks[self._repeated].line)
+            else:
+                self._fields.pop()
+                self._fields[-1] = self._fields[-1]._replace(
+                    links={**field.links, **self._fields[-1].links},
+                    anchors=[*self._fields[-1].anchors, *field.anchors],
+                )

@@ -9,8 +9,21 @@ _STOPS = (".", "!", "?", "。", "！", "？")
 _POINTS_AHEAD = re.compile(
     r"\b(?:follow(?:s|ing)|below|these|here (?:is|are))\b|:\s|以下|如下|下列|次の", re.IGNORECASE
 )
+_NOTICE = re.compile(
+    r"\W*(?:warning|caution|danger|important|note|attention|deprecated)\s*[:!\n]"
+    "|[⚠🚧❗🛑⛔🚫🚨]",
+    re.IGNORECASE,
+)
 _WARNING = re.compile(
-    r"\W*(?:warning|caution|danger|important|note|attention|deprecated)\s*[:!\n]", re.IGNORECASE
+    r"\W*+(?:warning|caution|danger|deprecated)\s*+(?:[:!\n]|$)|[⚠🛑⛔🚨]",
+    re.IGNORECASE,
+)
+_OUT_OF_USE = r"(?:deprecated|obsolete|super[sc]eded|outdated|retired|archived)"
+_RETIREMENT = re.compile(
+    rf"\W*+(?:\w++: )?(?:{_OUT_OF_USE}(?:[.!:,]| [—–-]|$| (?:since|as of|by|in|on)\b)"
+    rf"|(?:this|the following) (?:\w++ ){{0,2}}?"
+    rf"(?:(?:is|are|has been|was) (?:now )?(?:{_OUT_OF_USE}|no longer)|no longer applies))",
+    re.IGNORECASE,
 )
 _TYPED_MARKER = re.compile(
     r"[•·▪◦‣–—・●○■□✓✔✅❌✗✘☐☑①-⑳]|[(（]?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[)）]|[a-z]\. |: "
@@ -45,9 +58,19 @@ def is_typed_item(text: str) -> bool:
     return bool(_TYPED_MARKER.match(text))
 
 
-def opens_warning(text: str) -> bool:
-    """Whether a quotation's first paragraph names what the whole quotation is, as "Warning: ..." does."""
+def opens_notice(text: str) -> bool:
+    """Whether a quotation's first paragraph names what the whole quotation is, as "Note: ..." does."""
+    return bool(_NOTICE.match(text))
+
+
+def is_warning(text: str) -> bool:
+    """Of a label or a paragraph. Unlike a note or a tip, it may turn the sense of what comes after it."""
     return bool(_WARNING.match(text))
+
+
+def retires_section(text: str) -> bool:
+    """Whether a section's first paragraph says that the section no longer holds."""
+    return bool(_RETIREMENT.match(text))
 
 
 def leads_items(item: str) -> bool:

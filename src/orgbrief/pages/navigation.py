@@ -10,6 +10,7 @@ _WAY_BACK = re.compile(
     r"|edit (?:this page|on git))|home\s*+[>›»/|]",
     re.IGNORECASE,
 )
+_TRAIL_FROM_HOME = re.compile(r"home (?:[>›»/][^>›»/.:\n]{1,50}+){2,8}", re.IGNORECASE)
 _CONTENTS_NAME = re.compile(
     r"\b(?:contents?|toc|index|(?:on|in) this \w+|(?:jump|skip|go) to|quick links|navigation"
     r"|innhold|inhalt\w*)\b|目次|目录",
@@ -25,6 +26,11 @@ _CONTENTS_LINE = re.compile(
 def is_way_back(linked_text: str) -> bool:
     """Whether a block that is all links is a breadcrumb, or says no more than "Back to the index"."""
     return len(linked_text) <= _LONGEST_WAY_BACK and bool(_WAY_BACK.match(linked_text))
+
+
+def is_trail_from_home(text: str) -> bool:
+    """Whether a block that starts with a link is a breadcrumb whose last step, the page itself, is none."""
+    return bool(_TRAIL_FROM_HOME.fullmatch(text))
 
 
 def names_contents(text: str) -> bool:

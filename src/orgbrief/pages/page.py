@@ -42,6 +42,8 @@ class Field(NamedTuple):
     """Link targets as written, each with the first line that has it."""
     anchors: Sequence[str] = ()
     """The names, other than its heading, by which a link can point into it."""
+    is_resumed: bool = False
+    """Whether it is the rest of an earlier field, after a tab or box that has headings of its own."""
 
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> "Field":
@@ -160,7 +162,11 @@ def heading_trails(fields: Sequence[Field]) -> list[tuple[Field, ...]]:
     """For each field, the headed fields from the outermost above it down to itself."""
     trails: list[tuple[Field, ...]] = []
     trail: tuple[Field, ...] = ()
+    trail_to: dict[tuple[str, int], tuple[Field, ...]] = {}
     for field in fields:
+        if field.is_resumed:
+            trail = trail_to.get((field.heading, field.level), trail)
         trail = (*(above for above in trail if above.level < field.level), field) if field.level else ()
+        trail_to[field.heading, field.level] = trail
         trails.append(trail)
     return trails

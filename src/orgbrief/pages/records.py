@@ -37,7 +37,11 @@ def _plain(heading: str) -> str:
 
 
 def is_status_field(field: Field) -> bool:
-    return len(field.heading) < 40 and bool(_STATUS_HEADING.fullmatch(plain_heading(field)))
+    return (
+        len(field.heading) < 40
+        and not field.is_resumed
+        and bool(_STATUS_HEADING.fullmatch(plain_heading(field)))
+    )
 
 
 def decision_place(fields: Sequence[Field]) -> int | None:
@@ -88,5 +92,5 @@ def record_number(path: str, title: str, has_decision: bool) -> int | None:
 
 def _is_decision_field(field: Field) -> bool:
     """The page's title, and "Decisions" over a list of them, are not."""
-    name = plain_heading(field) if len(field.heading) < 50 else ""
+    name = plain_heading(field) if len(field.heading) < 50 and not field.is_resumed else ""
     return name != "decisions" and bool(_DECISION_HEADING.fullmatch(name))

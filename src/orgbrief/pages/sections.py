@@ -35,12 +35,17 @@ def find_section(fields: Sequence[Field], wanted: str) -> int:
 def section_lines(fields: Sequence[Field], wanted: str) -> tuple[int, int | None]:
     """The section's first line, and the line after it and its subsections: None at the page's end."""
     place = find_section(fields, wanted)
-    later = (field.line for field in fields[place + 1 :] if field.level <= fields[place].level)
-    return fields[place].line, next(later, None)
+    section = fields[place]
+    for field in fields[place + 1 :]:
+        goes_on = field.is_resumed and (field.heading, field.level) == (section.heading, section.level)
+        if field.level <= section.level and not goes_on:
+            return section.line, field.line
+    return section.line, None
 
 
 def section_name(fields: Sequence[Field], place: int) -> str:
     """The shortest name by which `find_section` finds this field and no other."""
+    place = _start_of(fields, place)
     trail = heading_trails(fields)[place]
     for length in range(1, len(trail) + 1):
         if next(filter(None, _candidates(fields, _joined(trail[-length:]))), []) == [place]:
@@ -54,7 +59,7 @@ def numbered_anchors(fields: Sequence[Field]) -> Iterator[tuple[str, int]]:
     """Sites tell a repeated heading from the first by a number, as in `#rollback-1`. The first gets 0."""
     seen: Counter[str] = Counter()
     for place, field in enumerate(fields):
-        if field.level:
+        if field.level and not field.is_resumed:
             key = heading_key(field.heading)
             yield f"{key}-{seen[key]}", place
             seen[key] += 1
@@ -67,7 +72,8 @@ def outline(fields: Sequence[Field], room: int) -> str:
         return f"{'#' * field.level} {clip(field.heading, 80)} ({field.line})"
 
     headed = sorted(
-        (field for field in fields if field.level and field.heading), key=lambda field: field.level
+        (field for field in fields if field.level and field.heading and not field.is_resumed),
+        key=lambda field: field.level,
     )
     kept = take_while_room(headed, lambda field: size(entry(field)) + 2, room)
     entries = [entry(field) for field in sorted(kept, key=lambda field: field.line)]
@@ -76,9 +82,15 @@ def outline(fields: Sequence[Field], room: int) -> str:
     return f"Outline (line): {'; '.join(entries)}" if entries else ""
 
 
+def _start_of(fields: Sequence[Field], place: int) -> int:
+    """The field itself, unless it resumes an earlier one."""
+    same = (earlier for earlier in range(place, -1, -1) if fields[earlier].heading == fields[place].heading)
+    return next((earlier for earlier in same if not fields[earlier].is_resumed), place)
+
+
 def _candidates(fields: Sequence[Field], wanted: str) -> Iterator[list[int]]:
     """The fields that fit each reading of `wanted`, the likeliest reading first."""
-    headed = [(place, field) for place, field in enumerate(fields) if field.level]
+    headed = [(place, field) for place, field in enumerate(fields) if field.level and not field.is_resumed]
     *parents, last = [part.strip() for part in _SEPARATOR.split(wanted)]
     trails = heading_trails(fields) if parents else []
     # A heading that differs only in case is as likely to be meant, so the exact spelling does not decide.

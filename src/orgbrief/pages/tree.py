@@ -15,58 +15,26 @@ import re
 from collections.abc import Sequence
 
 from orgbrief.pages.container import NONE, Container
-from orgbrief.pages.field_writer import DEEPEST, FieldWriter
+from orgbrief.pages.field_writer import DEEPEST
 from orgbrief.pages.lead_ins import (
     announces,
     is_pseudo_heading,
     is_typed_item,
+    is_warning,
     leads_items,
     may_introduce,
-    opens_warning,
+    opens_notice,
 )
 from orgbrief.pages.navigation import names_contents
-from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER, Block
-from orgbrief.pages.repeats import Allowance
+from orgbrief.pages.nesting import Nesting
+from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER
 
 __all__ = ["DEEPEST", "Container", "TreeBuilder"]
 
-_MOST_OPEN = 4 * DEEPEST
-_LONGEST_HEADING = 300
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 
-class TreeBuilder(FieldWriter):
-    def __init__(self, first_line: int = 1) -> None:
-        super().__init__(first_line)
-        self._open = [Container(0, NONE, self.close)]
-        self._labelled: list[Container] = []
-        self._announcers: list[tuple[int, Block]] = []
-        """Lines that end in a colon right before subheadings, each with its own field's level."""
-        self._repeats = Allowance()
-
-    def heading(self, text: str, level: int, line: int) -> None:
-        """Starts a field. What governs the heading is repeated in it, to govern its blocks."""
-        if self._blocks[self._repeated :] and self._open[-1].announcer == len(self._blocks) - 1:
-            self._announcers.append((self._fields[-1].level, self._blocks[-1]))
-        self._announcers = [(above, block) for above, block in self._announcers if 0 < above < level]
-        for container in reversed(self._labelled):
-            if self._blocks and container.governor == len(self._blocks) - 1:
-                self._blocks.pop()
-        self._end_field()
-        self._start_field(" ".join(text.split())[:_LONGEST_HEADING], level, line)
-        self._settle_links()
-        governor = NONE
-        for _, block in self._announcers:
-            if self._repeats.covers(ending := _ending(block.text)):
-                governor = self._add(block.line, ending, PARAGRAPH, governor)
-        if len(self._open) > _MOST_OPEN:
-            self.close(self._open[_MOST_OPEN])
-        for container in self._open:
-            if container.label and self._repeats.covers(container.label.text):
-                governor = self._add(container.label.line, container.label.text, LABEL, governor)
-            container.start_afresh(governor)
-        self._repeated = len(self._blocks)
-
+class TreeBuilder(Nesting):
     def paragraph(self, text: str, line: int, *, is_bold: bool = False) -> None:
         """The first paragraph in an item is the item. `is_bold` says that all of the text is bold."""
         if not (text := text.strip()):
@@ -83,36 +51,53 @@ class TreeBuilder(FieldWriter):
                 line, text, LABEL, max(inner.above_pseudo_headings, inner.governor)
             )
             inner.paragraph = inner.announcer = NONE
+            inner.numbered_list = None
             return
         elif is_typed_item(text):
             self._add(line, text, ITEM, self._introducer())
             return
+        elif text[0] == "|" and self._blocks and self._blocks[-1].kind == ROW:  # after a stray empty line
+            self._add(line, text, ROW, max(self._blocks[-1].parent, inner.governor))
+            return
         else:
             parent = inner.announcer if follows_colon else self._governor_in(inner)
             inner.paragraph = place = self._add(line, text, PARAGRAPH, parent)
-            if inner.is_empty_group and opens_warning(text):
+            if inner.is_empty_group and opens_notice(text):
                 inner.governor = place
+                inner.is_warning |= is_warning(text)
         inner.is_empty_group = False
         inner.announcer = place if announces(text) else NONE
 
     def code(self, text: str, line: int) -> None:
         if text.strip():
-            self._add(line, text.rstrip(), CODE, self._introducer())
+            self._add(line, text.rstrip(), CODE, self._warning_or_introducer())
 
-    def row(self, cells: Sequence[str], line: int, *, is_header: bool | None = None) -> None:
+    def row(
+        self, cells: Sequence[str], line: int, *, is_header: bool | None = None, is_bold: bool = False
+    ) -> None:
         """A row of the open table. Unless told, the first row that has text is its header."""
         cells = [_BARE_PIPE.sub(r"\\|", " ".join(cell.split())) for cell in cells]
         if not any(cells):
             return
         table, text = self._open[-1], f"| {' | '.join(cells)} |"
-        if is_header or (is_header is None and not table.has_rows):
-            table.governor = self._add(line, text, TABLE_HEADER, table.governor)
-            table.named_row = NONE
-        elif cells[0]:
-            table.named_row = self._add(line, text, ROW, table.governor)
-        else:  # an empty first cell means "as above"
-            self._add(line, text, ROW, max(table.named_row, table.governor))
+        is_lone_cell = len(cells) > 1 and set(cells[1:]) <= {"", cells[0]}
+        stands_out = is_bold or is_header or (is_lone_cell and bool(cells[1]))
+        if not table.has_rows:
+            is_header = is_header is not False
+        elif table.has_data or is_lone_cell:
+            is_header = False
         table.has_rows = True
+        if is_header:
+            table.governor = self._add(line, text, TABLE_HEADER, table.governor)
+            return
+        table.has_data = True
+        if not cells[0]:  # it means "as above"
+            self._add(line, text, ROW, max(table.named_row, table.group_row, table.governor))
+        elif stands_out or (is_lone_cell and len(cells) > 2 and not table.has_bold_groups):
+            table.has_bold_groups |= stands_out
+            table.group_row = self._add(line, text, ROW, table.governor)
+        else:
+            table.named_row = self._add(line, text, ROW, max(table.group_row, table.governor))
 
     def skip(self) -> None:
         """In place of a block that is left out: its links count, and their addresses go to no other block."""
@@ -131,14 +116,25 @@ class TreeBuilder(FieldWriter):
         return field.level <= 1 or len(self._fields) == 2 or names_contents(field.heading)
 
     def divide(self) -> None:
-        """A horizontal rule: nothing before it introduces what comes after."""
-        self._open[-1].start_afresh(self._open[-1].governor)
+        """A horizontal rule: nothing before it introduces what comes after, but a line that has to."""
+        inner = self._open[-1]
+        if inner.announcer == NONE or inner.announcer < len(self._blocks) - 1:
+            inner.start_afresh(inner.governor)
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
+        outer, earlier = self._open[-1], self._open[-1].numbered_list
         self._forget_lead_in_of_code()
-        self._open[-1].after_list = False  # a list that was only interrupted keeps its lead-in
-        container = self._push(self._introducer())
+        follows_step = outer.after_list and outer.last_step == len(self._blocks) - 1
+        outer.after_list = False  # a list that was only interrupted keeps its lead-in
+        if earlier and earlier.next_number == first_number:
+            governor = self._governor_after(earlier)
+        elif follows_step and (first_number is None or announces(self._blocks[-1].text)):
+            governor = outer.last_step  # the writer did not indent it enough
+        else:
+            governor = self._warning_or_introducer()
+            outer.numbered_list = None
+        container = self._push(governor)
         container.is_list = True
         container.next_number = first_number
         return container
@@ -154,7 +150,7 @@ class TreeBuilder(FieldWriter):
 
     def open_table(self) -> Container:
         self._forget_lead_in_of_code()
-        return self._push(self._introducer())
+        return self._push(self._warning_or_introducer())
 
     def open_group(self) -> Container:
         """A quotation, a set of tabs or the like: only a line that ends in a colon introduces it."""
@@ -166,6 +162,8 @@ class TreeBuilder(FieldWriter):
         outer.has_groups = True
         group = self._push(self._introducer())
         group.is_empty_group = True
+        if group.governor == outer.announcer != NONE:
+            group.lead_in = self._blocks[outer.announcer]
         return group
 
     def open_label(self, label: str, line: int) -> Container:
@@ -173,31 +171,6 @@ class TreeBuilder(FieldWriter):
         container = self.open_group()
         self.name(container, label, line)
         return container
-
-    def name(self, container: Container, label: str, line: int) -> None:
-        """Gives an open group the label that was not known when it opened."""
-        if label := " ".join(label.split()):
-            container.governor = self._add(line, label, LABEL, container.governor)
-            if len(self._labelled) < DEEPEST and not container.label:
-                # It is repeated under each heading in the container, so it is kept short.
-                container.label = Block(line, label[:_LONGEST_HEADING], LABEL)
-                self._labelled.append(container)
-
-    def is_open(self, container: Container) -> bool:
-        return container.depth < len(self._open) and self._open[container.depth] is container
-
-    def close(self, container: Container) -> None:
-        """Closes it and all that is open inside it. To close it again does nothing."""
-        if not self.is_open(container):
-            return
-        del self._open[container.depth :]
-        while self._labelled and not self.is_open(self._labelled[-1]):
-            self._labelled.pop()
-        if container.is_list and container.last_item != NONE:
-            # Code after a step belongs to it, though the writer did not indent it.
-            is_step = container.next_number is not None or announces(self._blocks[container.last_item].text)
-            self._open[-1].after_list = True
-            self._open[-1].last_step = container.last_item if is_step else NONE
 
     def _item(self, item: Container, text: str, line: int) -> int:
         """An item such as "Never:" that has nothing under it speaks for the items after it."""
@@ -220,6 +193,22 @@ class TreeBuilder(FieldWriter):
     def _governor_in(self, container: Container) -> int:
         return max(container.pseudo_heading, container.governor)
 
+    def _governor_after(self, interrupted: Container) -> int:
+        """Steps that go on from an earlier number keep their lead-in, which also governs what is between."""
+        outer = self._open[-1]
+        if interrupted.governor != NONE:
+            self._adopt(interrupted.last_item + 1, interrupted.governor)
+        introducer = self._introducer()
+        if introducer <= interrupted.last_item:
+            outer.paragraph = outer.announcer = NONE
+            return interrupted.governor
+        return introducer
+
+    def _warning_or_introducer(self) -> int:
+        """A warning right before a list, a table or code is about it."""
+        introducer, warning = self._introducer(), self._open[-1].warning
+        return warning if warning == len(self._blocks) - 1 != NONE else introducer
+
     def _introducer(self) -> int:
         """What governs a list, a table or code that starts here."""
         inner = self._open[-1]
@@ -232,13 +221,3 @@ class TreeBuilder(FieldWriter):
         if inner.paragraph != NONE and may_introduce(self._blocks[inner.paragraph].text):
             return inner.paragraph
         return self._governor_in(inner)
-
-    def _push(self, governor: int) -> Container:
-        self._open.append(Container(len(self._open), governor, self.close))
-        return self._open[-1]
-
-
-def _ending(text: str) -> str:
-    if len(text) <= _LONGEST_HEADING:
-        return text
-    return f"… {text[-_LONGEST_HEADING:].split(maxsplit=1)[-1]}"

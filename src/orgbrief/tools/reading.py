@@ -84,7 +84,8 @@ def _governing(page: Page, first_line: int) -> list[str]:
     place = bisect_right(fields, first_line, key=lambda field: field.line) - 1
     if place < 0:
         return []
-    headings = [above.heading for above in heading_trails(fields[: place + 1])[-1] if above.line < first_line]
+    trail = heading_trails(fields[: place + 1])[-1]
+    headings = [above.heading for above in trail if above.line < first_line or above.is_resumed]
     blocks = _governors_before(fields[place:], first_line)
     above = [*filter(None, headings), *(clip(" ".join(text.split()), _LONGEST_GOVERNOR) for text in blocks)]
     return [] if above == [page.card.title] and fields[place].line == first_line else above

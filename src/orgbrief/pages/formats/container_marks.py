@@ -23,6 +23,8 @@ _LAYOUT = re.compile(
     r"|highlight|text|embed|file|stepper|zone|blocks/.*|(?:browser|client)only|fragment|table|capture|for",
     re.IGNORECASE,
 )
+_CLASS_OR_STYLE = re.compile(r'(?:[{: ]\.|\bstyle=")([\w-]++)')
+_WORD = re.compile("[a-z]+")
 _LINE_PREFIX = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t]){0,200}")
 _LIST_MARKER = re.compile(r"[^ \t>]")
 
@@ -43,6 +45,12 @@ def label_of(kind: str, title: str) -> str:
         return title
     name = kind.capitalize() if kind.isupper() or kind.islower() else kind
     return f"{name}: {title}" if title else name
+
+
+def admonition_in(attributes: str) -> str:
+    """The kind that `{: .warning }`, `{.is-danger}` or `{style="note"}` names; else ""."""
+    words = _WORD.findall(" ".join(_CLASS_OR_STYLE.findall(attributes[:200])))
+    return next((word for word in reversed(words) if word in ADMONITIONS), "")
 
 
 def prefix_of(line: str) -> str:

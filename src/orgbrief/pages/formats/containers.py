@@ -1,25 +1,28 @@
 """Marks the containers that Markdown's dialects write with fences or indentation, and unindents their text.
 
 Those are `:::warning` (Docusaurus, VitePress, Pandoc, MyST), `!!! note` and `=== "Tab"` (MkDocs), `/// note`,
-a code fence such as ```{warning}, and Kramdown's `{: .warning }`.
+a code fence such as ```{warning}, Kramdown's `{: .warning }`, docsify's `!>`, and lines that start a tab.
 """
 
 import re
 
 from orgbrief.pages.formats import container_marks as marks
+from orgbrief.pages.formats.container_lines import directive_label, is_prose_fence, tab_name, title_in
 
 # A quick test that saves most pages the work.
-_MAY_OPEN = re.compile(r"\n[ \t>*+\d.)-]*+(?::::|///|!!!|\?\?\?|===|[`~]{3,}+ *(?:\{|ad-)|\{:|<\?orgbrief-)")
+_MAY_OPEN = re.compile(
+    r"\n[ \t>*+\d.)-]*+(?::::|///|![!>]|\?\?\?|===|[`~]{3,}+ *+(?:\{|ad)|\{[:.s]|#++ \[[^\]\n]*+\]\(#tab/"
+    r"|<\?orgbrief-)"
+)
 _LINE_OR_QUOTE = re.compile(r"([ \t]*+>.*+(?:\n[ \t]*+>.*+)*+|.*+)\n")
 _QUOTE_MARK = re.compile(r"^[ \t]*+> ?", re.MULTILINE)
 _DEEPEST_QUOTE = 8
 _FENCED = re.compile(r"(:{3,}+|/{3,}+(?= |$))[ \t]*+(.*)")
 _INDENTED = re.compile(r"""(?:!!!|\?\?\?)\+?[ \t]*+([A-Za-z][\w-]*+)(.*)|===[+!]*+[ \t]++(["'].*)""")
 _CODE_FENCE = re.compile(r"(`{3,}+(?![^`]*+`)|~{3,}+)[ \t]*+(.*)")
-_PROSE_FENCE = re.compile(r"ad-\w+|\{(?:admonition|dropdown|tab-set|tab-item|tabs?|card|seealso|(\w+))\}")
-_DIRECTIVE = re.compile(r"[{.\s]*+([\w-]*+)\}?(.*)")
-_TITLE_ATTRIBUTE = re.compile(r"""\b(?:title|label|pivot|range|alt-text)=["']([^"']*)""")
-_KRAMDOWN_CLASS = re.compile(r"\{:[^{}]*?\.([a-z]+)[^{}]*\}$")
+_ATTRIBUTES = re.compile(r"\{[^{}]*+\}")
+_NEXT_TAB = "the next tab"
+_ENDS_OF_TABS = ("::EndTabs", "---", "***")
 _PLACEMENT = re.compile(r"^\s*(?:inline(?: end)?\b)?")
 
 
@@ -32,6 +35,7 @@ class _Open:
         self.removed = removed
         """How much indentation its lines lose. Its first line of text sets that."""
         self.is_measured = False
+        self.holds_tabs = False
 
 
 def marked(text: str, quote_depth: int = 0) -> str:
@@ -104,6 +108,9 @@ class _Marker:
         margin, rest = self._margin(indent), content[len(bullet) :]
         ending = "\r" if rest.endswith("\r") else ""
         rest = rest.removesuffix("\r")
+        if tab := self._next_tab(rest.strip(), indent):
+            self._lines.append(margin + marks.opening(tab) + ending)
+            return
         if rest.strip() == marks.CLOSE:  # a tag's end also ends what was left open within it
             while self._open and self._open[-1].closer != marks.CLOSE:
                 self._add_close(self._margin(self._open.pop().indent))
@@ -113,13 +120,23 @@ class _Marker:
             rest = self._opened(rest, indent + len(bullet))
         self._lines.append(margin + bullet + rest + ending)
 
-    def _closes(self, content: str) -> bool:
-        closer = self._open[-1].closer if self._open else ""
+    def _next_tab(self, content: str, indent: int) -> str:
+        """Closes a tab that the line ends without saying so. Returns the name of one that it starts."""
+        is_in_tab = bool(self._open) and self._open[-1].closer == _NEXT_TAB
+        name = tab_name(content, is_in_a_set=is_in_tab or any(box.holds_tabs for box in self._open[-1:]))
+        if is_in_tab and (name or content in _ENDS_OF_TABS or self._closes(content, depth=2)):
+            self._add_close(self._margin(self._open.pop().indent))
+        if name:
+            self._push(_NEXT_TAB, indent)
+        return name
+
+    def _closes(self, content: str, depth: int = 1) -> bool:
+        closer = self._open[-depth].closer if len(self._open) >= depth else ""
         if closer.startswith(":"):
             return content.startswith(":::") and (
                 not content.strip(":") or content.rstrip(":").endswith("-end")
             )
-        return bool(closer) and content == closer
+        return closer not in ("", _NEXT_TAB) and content == closer
 
     def _opened(self, content: str, indent: int) -> str:
         """The mark for the container that the line opens; else the line."""
@@ -127,29 +144,32 @@ class _Marker:
             self._push(marks.CLOSE, indent)
             return content
         if fence := _CODE_FENCE.match(content):
-            prose = _PROSE_FENCE.match(fence[2])
-            if not prose or (prose[1] and prose[1] not in marks.ADMONITIONS):
+            if not is_prose_fence(fence[2]):
                 self._code_fence = fence[1]
                 return content
             self._push(fence[1], indent)
-            return marks.opening(_directive_label(fence[2]))
+            return marks.opening(directive_label(fence[2]))
         if fenced := _FENCED.match(content):
             name = fenced[2].strip()
             if name.endswith(":::") and "=" in name:
-                return "".join(_TITLE_ATTRIBUTE.findall(name))
+                return title_in(name)
             if name.endswith(":::") and name.strip(": ").count(" "):
-                return _directive_label(name.strip(": "))
+                return directive_label(name.strip(": "))
             if not name:
                 return ""
             self._push(fenced[1], indent)
-            return marks.opening(_directive_label(name.rstrip(": ")))
+            self._open[-1].holds_tabs = "tabs" in name
+            return marks.opening(directive_label(name.rstrip(": ")))
         if indented := _INDENTED.match(content):
             self._push("", indent)
             title = _PLACEMENT.sub("", indented[2] or indented[3] or "").strip().strip("\"'")
             return marks.opening(marks.label_of(indented[1] or "", title))
-        if (styled := _KRAMDOWN_CLASS.match(content.rstrip()[:200])) and styled[1] in marks.ADMONITIONS:
-            return self._kramdown(marks.opening(marks.label_of(styled[1], "")))
-        return content
+        if _ATTRIBUTES.fullmatch(content.rstrip()) and (kind := marks.admonition_in(content)):
+            return self._kramdown(marks.opening(marks.label_of(kind, "")))
+        if content.startswith("!> ") and not indent and not self._ends_at_blank:
+            self._ends_at_blank = True
+            return marks.opening("Warning") + marks.ADDED_BREAK + content.removeprefix("!> ")
+        return "" if content.rstrip() in ("::Tabs", "::EndTabs") else content
 
     def _kramdown(self, mark: str) -> str:
         """The class is for the block that it touches: the one before it, or else the one after."""
@@ -171,18 +191,3 @@ class _Marker:
     def _add_close(self, like: str) -> None:
         margin = like[: len(like) - len(like.lstrip())]
         self._lines.append(f"{margin}{marks.CLOSE}\r")  # with the join, an added break
-
-
-def _directive_label(text: str) -> str:
-    """Of `warning Title`, `tip[Title]`, `{note} Title`, `note | Title` or `{.callout-tip title="Title"}`."""
-    found = _DIRECTIVE.match(text)
-    if not found:
-        return text
-    kind, title = found[1], found[2].strip(" |\r")
-    if title.endswith("}") or "=" in title:
-        bracketed = title[1 : title.find("]")] if title.startswith("[") else ""
-        attributes = " ".join(_TITLE_ATTRIBUTE.findall(title))
-        title = bracketed or attributes or ("" if title.endswith("}") else title)
-    elif title.startswith("[") and title.endswith("]"):
-        title = title[1:-1]
-    return marks.label_of(kind, title.strip("\"'"))

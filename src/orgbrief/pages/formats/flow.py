@@ -2,7 +2,7 @@
 
 import re
 
-from orgbrief.pages.navigation import is_way_back
+from orgbrief.pages.navigation import is_trail_from_home, is_way_back
 from orgbrief.pages.tree import TreeBuilder
 
 _HAS_WORD = re.compile(r"\w")
@@ -142,8 +142,15 @@ class Flow:
         is_bold = self.is_bold
         only_links = not self._has_unlinked_words and (self._has_jump or self._leaves_page)
         is_contents = only_links and not self._leaves_page and self.tree.may_be_contents()
+        has_link = self._leaves_page
         text = self.take()
-        if is_contents or (only_links and is_way_back(text)) or not text.strip(_RULE_CHARACTERS):
+        is_breadcrumb = has_link and is_trail_from_home(text)
+        if (
+            is_contents
+            or is_breadcrumb
+            or (only_links and is_way_back(text))
+            or not text.strip(_RULE_CHARACTERS)
+        ):
             self.tree.skip()
         else:
             self.tree.paragraph(text, self.line, is_bold=is_bold)

@@ -53,6 +53,7 @@ class _Element(ExitStack):
         """Of a definition list: the term whose definitions are being read."""
         self.grid: Grid | None = None
         self.header_cells = self.data_cells = 0
+        self.is_bold = True
 
 
 class HtmlReader:
@@ -64,10 +65,12 @@ class HtmlReader:
         self.open: list[_Element] = []
         self._counts: Counter[str] = Counter()
         self._repeats = Allowance()
+        self._tab_names = elements.TabNames()
 
     def read(self, tokens: Iterable[Token], first_line: int) -> None:
         for token in tokens:
             line = first_line + token.line
+            self._tab_names.see(token)
             if token.kind == TEXT or (self._placeholders and token in self._placeholders):
                 self._write(token.text, line)
             elif token.kind == START:
@@ -209,7 +212,7 @@ class HtmlReader:
         elif name == "iframe" and (title := element.tag.attributes.get("title")):
             tree.link(element.tag.attributes.get("src") or "#", line, title)
             tree.paragraph(f"[embedded: {title}]", line)
-        elif label := elements.box_label(element.tag):
+        elif label := elements.box_label(element.tag) or self._tab_names.of(element.tag):
             element.enter_context(tree.open_label(label, line))
 
     def _hold(self, element: _Element, use: Callable[[str], None]) -> None:
@@ -242,12 +245,16 @@ class HtmlReader:
             row.data_cells += element.name == "td"
             spans = [span_of(element.tag.attributes.get(name)) for name in ("colspan", "rowspan")]
             self._hold(element, lambda text: grid.add(text, *spans))
+            element.callback(self._note_boldness, row)
+
+    def _note_boldness(self, row: _Element) -> None:
+        row.is_bold &= self._flow.is_bold
 
     def _end_row(self, row: _Element, grid: Grid, in_head: bool) -> None:
         cells = grid.take_row()
         is_header: bool | None = None
-        if in_head:
+        if in_head or not row.data_cells:
             is_header = True
         elif row.header_cells == 1 and row.data_cells:
             is_header = False  # the row has a name of its own
-        self._tree.row(cells, row.line, is_header=is_header)
+        self._tree.row(cells, row.line, is_header=is_header, is_bold=row.is_bold)

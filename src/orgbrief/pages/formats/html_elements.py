@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from orgbrief.pages.formats.container_marks import ADMONITIONS, label_of
-from orgbrief.pages.formats.html_tokens import END, START, Token
+from orgbrief.pages.formats.html_tokens import END, START, TEXT, Token
 
 Test = Callable[[str, Mapping[str, str | None]], bool]
 
@@ -62,6 +62,26 @@ class Placeholders:
         if name in _PARENTS:
             return self._closed.isdisjoint((name, *_PARENTS[name]))
         return name not in self._closed or name in _NEEDS_ATTRIBUTES or not _FLAGS.issuperset(tag.attributes)
+
+
+class TabNames:
+    """In Bootstrap and ARIA, a tab's name is on the button that shows it, and not on its panel."""
+
+    def __init__(self) -> None:
+        self._by_panel: dict[str, str] = {}
+        self._panel = ""
+        """That of the button whose words come next."""
+
+    def see(self, token: Token) -> None:
+        attributes = token.attributes
+        if attributes and "tab" in (attributes.get(key) for key in ("role", "data-toggle", "data-bs-toggle")):
+            targets = map(attributes.get, ("aria-controls", "data-bs-target", "data-target", "href"))
+            self._panel = next(filter(None, targets), "").removeprefix("#")
+        elif self._panel and token.kind == TEXT and token.text.strip():
+            self._by_panel[self._panel], self._panel = token.text[:200], ""
+
+    def of(self, panel: Token) -> str:
+        return self._by_panel.get(panel.attributes.get("id") or "", "")
 
 
 def shown(tokens: Iterable[Token], is_left_out: Test | None) -> Iterator[Token]:

@@ -56,6 +56,7 @@ class _Reader:
         """Markdown's own lists, items, tables and quotes. None stands for one within a cell."""
         self._marked: list[Container | None] = []
         self._cells: list[str] = []
+        self._is_bold_row = True
         self._code_line = self._cell_end = 0
         self._continues_footnote = self._ends_at_break = False
 
@@ -168,6 +169,7 @@ class _Reader:
             self._tree.heading(flow.take(), int(detail[1]), line)
         elif tag == "TableCell":
             flow.held -= 1
+            self._is_bold_row &= flow.is_bold
             self._cells.append("" if flow.held else flow.take())
             self._cell_end = end
         elif tag == "TableHead" or tag == "TableRow":
@@ -184,10 +186,12 @@ class _Reader:
     def _end_row(self, is_head: bool, end: int) -> None:
         """Under an empty header, the first row is the header, unless the rows are keys and values."""
         cells, self._cells = self._cells, []
+        is_bold, self._is_bold_row = self._is_bold_row, True
         if beyond_the_header := self._source.bytes[self._cell_end : end].strip(b"| \t\r\n"):
             cells.append(beyond_the_header.decode())  # a stray "|" must not cost the row its last words
         if not self._flow.held:
-            self._tree.row(cells, self._source.line, is_header=is_head or (None if len(cells) > 2 else False))
+            is_header = is_head or (None if len(cells) > 2 or is_bold else False)
+            self._tree.row(cells, self._source.line, is_header=is_header, is_bold=is_bold)
 
     def _markup(self, markup: str, start: int, end: int) -> None:
         """HTML, among whose lines there may be marks of containers."""

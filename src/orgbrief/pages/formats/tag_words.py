@@ -10,6 +10,9 @@ SITE_VARIABLE = re.compile(
     r"|.*\|\s*(?:relative_url|absolute_url|url)\b"
 )
 STRING = re.compile(r"""(["'])([^"']*)\1""")
+_LISTED_TABS = re.compile(r"""\b(?:items=\{?\[|tabName1=).*|\bitems="([^"]*+)""", re.DOTALL)
+_OBJECT = re.compile(r"\{([^{}]*+)\}")
+_UNSEEN_VARIABLE = re.compile(r"url|path|dir|root|content|yield|toc|base|link|\|", re.IGNORECASE)
 CONDITIONS = {"if": "If", "unless": "Unless", "elsif": "Otherwise, if", "elif": "Otherwise, if"}
 
 
@@ -21,7 +24,25 @@ def label_of(tag: Tag) -> str:
     return marks.label_of(tag.kind() or tag.name, " ".join(tag.words().split()))
 
 
-def words_of(tag: Tag) -> str:
+def listed_tabs(tabs: Tag) -> list[str]:
+    """The names in `items={["Staging", "Production"]}` or `items="Staging,Production"`."""
+    if not (listed := _LISTED_TABS.search(tabs.rest)):
+        return []
+    return listed[1].split(",") if listed[1] else [words for _, words in STRING.findall(listed[0])]
+
+
+def labels_by_value(tabs: Tag) -> dict[str, str]:
+    """Of Docusaurus's `values={[{label: "Staging", value: "a"}]}`."""
+    entries = (dict(tabs._replace(rest=entry).arguments()) for entry in _OBJECT.findall(tabs.rest))
+    return {entry["value"]: entry["label"] for entry in entries if "value" in entry and "label" in entry}
+
+
+def variable_placeholder(tag: Tag) -> str:
+    """`{{ site.help_email }}` gives `[help_email]`. A variable that builds an address or a page gives ""."""
+    return "" if _UNSEEN_VARIABLE.search(tag.rest) else f"[{tag.rest.rpartition('.')[2]}]"
+
+
+def words_of(tag: Tag, is_in_table: bool) -> str:
     """Of a tag that stands alone, such as `{% include warning.html content="Never do this" %}`."""
     words, address = tag.words(), tag.address()
     if tag.syntax == ERB:
@@ -42,7 +63,8 @@ def words_of(tag: Tag) -> str:
     if tag.name in ("ref", "relref", "link", "page") and (target := target_of(tag)):
         return f"[{words or target}]({target})"
     if "icon" in names:
-        return ""
+        name = next((value for key, value in tag.arguments() if key in ("", "name", "icon")), "")
+        return f"[icon: {name}]" if name and is_in_table else ""
     if tag.name == "data" and not words:  # a variable that we cannot look up
         return f"[{tag.rest.rpartition('.')[2]}]"
     kind = tag.kind() or next((name for name in names if name in marks.ADMONITIONS), "")

@@ -11,7 +11,8 @@ from orgbrief.pages.formats.html_elements import KNOWN
 LIQUID, SHORTCODE, ERB, COMPONENT, VARIABLE, ATTRIBUTES = "liquid", "shortcode", "erb", "jsx", "var", "attrs"
 
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_NAME = r"[A-Z][\w.]{0,80}+"
+# Vue and Writerside write their components in small letters.
+_NAME = r"(?:[A-Z][\w.]{0,80}+|tabs?|tab-item|code-group-item|warning|caution|danger|note|tip|callout)"
 # No tag can hold its own opening, so no stretch of text is searched for an end more than a few times.
 _TAG = re.compile(
     r"\{(?:%(?P<liquid>(?:[^%{]|%(?!\})|\{(?!%))*+)%\}"
@@ -128,6 +129,8 @@ def partners(tags: list[Tag]) -> dict[int, int]:
 def _read(found: re.Match[str]) -> Tag:
     syntax = found.lastgroup or ""
     inside = found[syntax].strip("-=" if syntax == ERB else "-").strip()
+    if syntax == VARIABLE and inside.startswith(("#tab", "#endtab")):  # mdBook's tabs
+        syntax, inside = LIQUID, inside[1:]
     first = _FIRST_WORD.match(inside)
     if not first or syntax in (VARIABLE, ATTRIBUTES):
         return Tag(*found.span(), syntax, "", inside, is_whole=True)

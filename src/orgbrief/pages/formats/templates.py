@@ -10,7 +10,10 @@ from orgbrief.pages.formats.tag_words import (
     STRING,
     as_target,
     label_of,
+    labels_by_value,
+    listed_tabs,
     target_of,
+    variable_placeholder,
     words_of,
 )
 from orgbrief.pages.formats.tags import (
@@ -35,7 +38,6 @@ _BRANCHES = ("else", "elsif", "elif")
 _FENCED = ("highlight", "codeblock")
 _BEFORE_TARGET = ("](", "]: ", "]:", 'href="', "](<")
 _ID = re.compile(r'#([^\s"<>]+)')
-_CLASS = re.compile(r"\.([a-z]+)")
 _LOOK_AROUND = 400
 
 
@@ -68,6 +70,7 @@ class _Rewriter:
         self._partners = partners(self._tags)
         self._label_at: dict[int, str] = {}
         self._tab_names: list[str] = []
+        self._tab_labels: dict[str, str] = {}
         self._conditions: list[str | None] = []
         """Of each open condition: its label, or None where it lies within a line."""
 
@@ -93,7 +96,7 @@ class _Rewriter:
         if tag.syntax == VARIABLE:
             if literal := STRING.fullmatch(tag.rest):
                 return literal[2]
-            return "" if SITE_VARIABLE.match(tag.rest) else None
+            return self._site_variable(tag) if SITE_VARIABLE.match(tag.rest) else None
         if tag.syntax == LIQUID and tag.name in _SILENT:
             return ""
         if tag.syntax in (LIQUID, ERB) and tag.name in _BRANCHES and self._conditions:
@@ -102,13 +105,19 @@ class _Rewriter:
             return self._half(tag, self._tags[self._partners[place]])
         if tag.syntax == COMPONENT and not tag.is_whole and "=" not in tag.rest:
             return None
-        return "" if tag.closes else words_of(tag)
+        return "" if tag.closes else words_of(tag, is_in_table=self._before(tag).startswith("|"))
+
+    def _site_variable(self, tag: Tag) -> str:
+        """Its value is not known, but a sentence must show that a word is missing."""
+        before = self._before(tag)
+        is_in_sentence = (before + self._after(tag)).strip() and not before.startswith("#")
+        return variable_placeholder(tag) if is_in_sentence and not before[-1:].isalnum() else ""
 
     def _attributes(self, tag: Tag) -> str | None:
         """Kramdown's and MkDocs's `{#id .class}`. A class that names a warning is left for `containers`."""
-        if marks.ADMONITIONS.intersection(_CLASS.findall(tag.rest)) and not self._after(tag).strip():
-            return None
         before = self._before(tag)
+        if marks.admonition_in(f" {tag.rest}") and not (before + self._after(tag)).strip(" \t>"):
+            return None
         if before.lstrip().startswith(":::"):
             return None
         if not tag.rest.startswith(":") and not before.startswith("#") and not before.endswith((")", "]")):
@@ -141,10 +150,10 @@ class _Rewriter:
         if tag.start not in self._label_at:
             name = tag.name.rpartition(".")[2].lower()
             if name == "tabs":
-                listed = re.search(r"\bitems=\{?\[.*|\btabName1=.*", tag.rest, re.DOTALL)
-                self._tab_names = [words for _, words in STRING.findall(listed[0])][::-1] if listed else []
+                self._tab_names, self._tab_labels = listed_tabs(tag)[::-1], labels_by_value(tag)
             listed_name = self._tab_names.pop() if name == "tab" and self._tab_names else ""
-            self._label_at[tag.start] = label_of(tag) or listed_name
+            label = label_of(tag) or listed_name
+            self._label_at[tag.start] = self._tab_labels.get(label, label) if name == "tabitem" else label
         return self._label_at[tag.start]
 
     def _branch(self, tag: Tag) -> str:
