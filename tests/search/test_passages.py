@@ -204,6 +204,19 @@ def test_overridden_text_never_comes_without_its_correction_first(cli, write, bu
         assert text.index("Use a bucket.") < text.index("[corrected]") < text.index("with a hose")
 
 
+def test_correction_of_a_block_that_finds_no_room_is_left_out_with_it(cli, write):
+    write(
+        {
+            "a.md": "Always a kayak is rinsed after every trip on the open sea.",
+            "b.md": "One kayak belongs to the harbour master.",
+        }
+    )
+    assert cli("remember", "He sold it.", "--overrides", "b.md", "--team").code == 0
+    texts = [cli("search", "kayak", "--budget", budget).out for budget in range(120, 400, 20)]
+    assert all(("He sold it" in text) == ("harbour master" in text) for text in texts if "is rinsed" in text)
+    assert "He sold it" in texts[-1] and any("is rinsed" in text and "sold" not in text for text in texts)
+
+
 def test_earlier_source_comes_first_and_is_said_to_prevail(cli, write, project):
     same = "Every kayak is counted at dusk by the keeper of the slipway."
     write(

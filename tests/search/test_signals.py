@@ -1,12 +1,15 @@
 """Each signal measures what its name says, and meets the weight of that name."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 
+from orgbrief.search.embedding.models import MODELS
 from orgbrief.search.engine import Searcher
 from orgbrief.search.query.ranking import ranked
 from orgbrief.search.query.relevance import floor_signals
+from orgbrief.search.query.signals import measured
 from orgbrief.search.query.weights import weights_of
 
 from samples import generated
@@ -50,6 +53,28 @@ def test_signals_of_shape(find):
     assert [each["is_code"] for each in (first, second, code)] == [False, False, True]
     assert (code["length"], code["page_size"]) == (math.log(len("unlock shed")), 0)
     assert 0 < code["page"] <= 1
+
+
+def test_each_nearness_becomes_the_signal_of_its_name(make_library):
+    near = {
+        "chunk": 1,
+        "ask": 2,
+        "ask_tokens": 3,
+        "context": 4,
+        "sentence": 5,
+        "chunk_tokens": 6,
+        "sentence_tokens": 7,
+    }
+
+    def signals(view):
+        found = Searcher(view).find("kayak", 2000)
+        chunk = found.candidates[0].chunk
+        return measured([chunk], found.keywords, [SimpleNamespace(**near)] * len(chunk.sentences))[0].signals
+
+    measures = make_library(PAGES).call(signals)
+    assert {name: measures[f"near_{name}"] for name in near} == near
+    assert (measures["near_page"], measures["near_page_tokens"]) == (1, 6)
+    assert all(measures.keys() == weights_of(model).ranking.keys() for model in MODELS)
 
 
 def test_score_is_each_signal_times_the_weight_of_its_name(find):

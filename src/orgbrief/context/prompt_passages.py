@@ -72,7 +72,7 @@ def choose(
 
 def _relevant(searcher: Searcher, request: str, previous: EarlierPrompts, room: int) -> Found | None:
     if is_follow_up(request) and (topic := topic_of(previous())):
-        found = narrowed(searcher.find(f"{topic} {request}", room), request)
+        found = narrowed(searcher.find(f"{topic} {request}", room), topic, request)
         if found and is_relevant(found):
             return found
     found = searcher.find(request, room)

@@ -55,8 +55,15 @@ class Packed:
         self._closing_bytes = 0
         # Which corrections and which closing line are due shows only once the blocks are chosen.
         chosen = self._choose(options)
+        chosen_corrections = []
         while self._makes_room_for_more():
+            chosen_corrections += [hit for hit in chosen if hit.path in self._corrections]
             chosen = self._choose(options)
+        # Making room for a correction can push out the very block that called for it.
+        still_due = {
+            each.path for each in self._due([*options[:1], *chosen_corrections, *self._selection.blocks()])
+        }
+        self._corrections = {path: each for path, each in self._corrections.items() if path in still_due}
         self.hits = [*chosen, *(hit for hit in options if hit.path in self._corrections)]
         """Those that are served, best first."""
         self.hits.sort(key={hit: rank for rank, hit in enumerate(options)}.__getitem__)
@@ -109,11 +116,7 @@ class Packed:
 
     def _makes_room_for_more(self) -> bool:
         """Whether the chosen blocks call for something that has no room yet, which it then sets aside."""
-        served = (
-            Served(hit.path, (block := self.outlines[hit.path].block(hit)).line, block.text)
-            for hit in self._selection.blocks()
-        )
-        due = self.outlines.corrections.leading(served)
+        due = self._due(self._selection.blocks())
         if new := [each for each in due if each.path not in {*self._corrections, *self._without_room}]:
             for correction in new:
                 self._add(correction)
@@ -122,6 +125,12 @@ class Packed:
             self._closing_bytes = size(self._closing())
             return True
         return False
+
+    def _due(self, hits: Iterable[Hit]) -> list[Correction]:
+        blocks = ((hit.path, self.outlines[hit.path].block(hit)) for hit in hits)
+        return self.outlines.corrections.leading(
+            Served(path, block.line, block.text) for path, block in blocks
+        )
 
     def _add(self, correction: Correction) -> None:
         """The first is cut if it must be. Others come whole or not at all."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from orgbrief.search.query.keywords import present
+from orgbrief.search.query.keywords import Needles, present
 from orgbrief.search.query.ranking import Candidate, favouring
 from orgbrief.search.query.request import request_of
 from orgbrief.search.query.retrieval import Found
@@ -18,7 +18,7 @@ _CONTINUES = re.compile(
 )
 _REFERS_BACK = re.compile(r"\b(?:[Ii]t|[Tt]hat|[Tt]hey|them|those|same|too|instead|as well|either)\b")
 _FRAGMENT_END = re.compile(r"(?:[?？]|呢|は)$")
-_NEW_WORDS_BONUS = 5.0
+_NEW_WORDS_BONUS, _BOTH_BONUS = 2.5, 10.0
 _LEAST_SHARE_OF_NEW_WORDS = 0.4
 
 
@@ -39,25 +39,29 @@ def topic_of(earlier_prompts: Sequence[str]) -> str:
     return next((each for each in reversed(requests) if not is_follow_up(each)), "".join(requests[:1]))
 
 
-def narrowed(found: Found, follow_up: str) -> Found | None:
-    """Of what was found for the topic and the follow-up together, favours what has the follow-up's words.
+def narrowed(found: Found, topic: str, follow_up: str) -> Found | None:
+    """Of what was found for the two together, favours what has words of both.
 
-    None where the best has too few of them: then the user has turned to something else.
+    None where the best has too few of the follow-up's: then the user has turned to something else.
     """
-    needles = found.keywords.needles_of(follow_up)
-    whole = sum(worth for _, worth in needles)
-    if not whole:
+    old_words, new_words = found.keywords.needles_of(topic), found.keywords.needles_of(follow_up)
+    if not new_words:
         return found
 
-    def share(candidate: Candidate) -> float:
-        chunk = candidate.chunk
-        in_chunk = present(needles, chunk.about + chunk.context_terms + chunk.terms)
-        in_sentence = present(
-            needles, chunk.about + chunk.context_terms + chunk.terms.split("\n")[candidate.place]
-        )
-        return (in_chunk + in_sentence) / 2 / whole
+    def bonus(candidate: Candidate) -> float:
+        new = _share(new_words, candidate)
+        return new * (_NEW_WORDS_BONUS + _BOTH_BONUS * _share(old_words, candidate))
 
-    candidates = favouring(found.candidates, lambda candidate: _NEW_WORDS_BONUS * share(candidate))
-    if not candidates or share(candidates[0]) < _LEAST_SHARE_OF_NEW_WORDS:
+    candidates = favouring(found.candidates, bonus)
+    if not candidates or _share(new_words, candidates[0]) < _LEAST_SHARE_OF_NEW_WORDS:
         return None
     return found._replace(candidates=candidates)
+
+
+def _share(needles: Needles, candidate: Candidate) -> float:
+    """Of the words, by their rarity. One that is only elsewhere in the sentence's chunk counts half."""
+    chunk = candidate.chunk
+    above = chunk.about + chunk.context_terms
+    in_chunk = present(needles, above + chunk.terms)
+    in_sentence = present(needles, above + chunk.terms.split("\n")[candidate.place])
+    return (in_chunk + in_sentence) / 2 / (sum(worth for _, worth in needles) or 1)
