@@ -37,6 +37,7 @@ _SILENT = frozenset({"raw", "assign", "set", "capture", "for", "toc", "import", 
 _BRANCHES = ("else", "elsif", "elif")
 _FENCED = ("highlight", "codeblock")
 _BEFORE_TARGET = ("](", "]: ", "]:", 'href="', "](<")
+_ENDS_A_WORD = re.compile(r"[\w)\]]")
 _ID = re.compile(r'#([^\s"<>]+)')
 _LOOK_AROUND = 400
 
@@ -111,7 +112,7 @@ class _Rewriter:
         """Its value is not known, but a sentence must show that a word is missing."""
         before = self._before(tag)
         is_in_sentence = (before + self._after(tag)).strip() and not before.startswith("#")
-        return variable_placeholder(tag) if is_in_sentence and not before[-1:].isalnum() else ""
+        return variable_placeholder(tag) if is_in_sentence and not _ENDS_A_WORD.match(before[-1:]) else ""
 
     def _attributes(self, tag: Tag) -> str | None:
         """Kramdown's and MkDocs's `{#id .class}`. A class that names a warning is left for `containers`."""
