@@ -124,3 +124,10 @@ def test_a_page_that_is_not_found_may_be_in_a_source_that_is_not_served(cli, wri
     write({"orgbrief.toml": '[[sources]]\npath = "runbooks"'})
     for command in (["read", "runbooks/restart.md"], ["list", "runbooks"], ["relations", "restart"]):
         assert "not served now: runbooks." in cli(*command).err
+
+
+def test_a_record_is_read_as_superseded_where_only_its_successor_says_so(cli, write):
+    write({"adr/0001-cron.md": "# 1. Cron\n\n## Decision\n\nJobs run from cron."})
+    assert "superseded" not in cli("read", "0001-cron").out
+    write({"adr/0002-queue.md": "# 2. Queue\n\n## Status\n\nAccepted\n\nSupersedes [1. Cron](0001-cron.md)"})
+    assert "[superseded by" in cli("read", "0001-cron").out

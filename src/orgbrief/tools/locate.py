@@ -75,6 +75,10 @@ def open_page(view: View, path: str, spelled: str) -> Page:
         raise RefusedError("withheld", f"{shown(spelled)} is withheld: {page.reason}. {page.notice}".strip())
     if not isinstance(page, Page):
         raise unreadable(path, page.cause)
+    if not page.card.status:  # another page may say that it supersedes this one
+        with suppress(KeyError):
+            listed = view.catalog.card(path)
+            page = page._replace(card=page.card._replace(status=listed.status, successor=listed.successor))
     return page
 
 
