@@ -3,6 +3,7 @@
 import pytest
 
 from orgbrief.pages.addresses import address_note
+from orgbrief.pages.afterwords import afterwords
 from orgbrief.pages.formats.html_blocks import read_html
 from orgbrief.pages.formats.markdown import read_prose
 from orgbrief.pages.page import governors
@@ -233,3 +234,18 @@ def test_whole_html_page_loses_only_what_is_not_shown():
     fields = read_html(page, is_left_out=lambda _, attributes: attributes.get("id") == "chrome")
     assert [(field.heading, field.line) for field in fields] == [("", 1), ("Sea", 2)]
     assert chains(fields) == ["Seen", "Avoid:", "Avoid: > a < b\n  kelp"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "found"),
+    [
+        ("All of the above are banned.", {1: 3, 2: 3}),
+        ("Never do this at sea.", {1: 3, 2: 3}),
+        ("Table: what is banned", {1: 3, 2: 3}),
+        ("Bread is sold on deck.", {}),
+        ("For bread, see above.", {}),
+    ],
+)
+def test_a_paragraph_may_speak_for_the_list_before_it(ending, found):
+    [field] = read_prose(f"Food.\n\n- salt\n  - kelp\n\n{ending}")
+    assert afterwords(field.blocks) == found
