@@ -43,6 +43,22 @@ def test_links_between_sources(tmp_path, source, target, found):
         assert link_stems(source, target) & page_stems(cards[found])
 
 
+@pytest.mark.parametrize(
+    ("file", "found"),
+    [
+        ("fleet/blob/main/nets.md", "fleet/nets.md"),
+        ("boat/blob/main/docs/adr/1-a.md", "docs/adr/1-a.md"),
+        ("other/blob/main/1-b.md", None),
+    ],
+)
+def test_a_successor_may_be_named_by_its_web_address(tmp_path, file, found):
+    old = page("docs/adr/2-b.md", f"Status: Superseded by [ADR 1](https://git.example/acme/{file})").card
+    git = SimpleNamespace(
+        prefix="fleet/", root=str(tmp_path), address="git@git.example:acme/fleet", folder=""
+    )
+    assert LinkResolver([page(path).card for path in PATHS], [git]).successor(old) == found
+
+
 def test_front_matter_has_links_too():
     linking = page("a.md", '---\nneeds: ["[[Nets|the nets]]", "[tides](t.md)"]\n---\n[b](b.md)')
     assert page_links(linking.fields, linking.header) == ["wiki:Nets", "t.md", "b.md"]

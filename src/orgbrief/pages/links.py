@@ -57,6 +57,10 @@ def page_stems(card: Card) -> set[str]:
     return {_last(_key(card.path)), _last(_key(card.title))} | ({_index_stem(card.path)} - {""})
 
 
+def is_file_on_the_web(target: str) -> bool:
+    return bool(_FILE_ON_THE_WEB.match(target))
+
+
 def local_address(target: str) -> str:
     """The path in a link, decoded, without its anchor. Empty for a web address, or a link within its page."""
     if target.startswith(WIKI_LINK):
@@ -108,6 +112,9 @@ class LinkResolver:
     def successor(self, card: Card) -> str | None:
         """The page that replaces this one, if it is served."""
         name = card.successor
+        if on_the_web := _FILE_ON_THE_WEB.match(name):  # a page of a git source, or else of this very folder
+            found = self.resolve(card.path, name) or self.resolve(card.path, _last(on_the_web[2]))
+            return found if found != card.path else None
         found = name if name in self._paths else None
         if not found and (kind_of(name) or "/" in name):
             found = self.resolve(card.path, f"/{name}")

@@ -76,7 +76,7 @@ class Card(NamedTuple):
     """One of DEAD_STATUSES, or "draft", "partly superseded" or the like. Empty for a page in force."""
     stale_after: str = ""
     successor: str = ""
-    """What replaces it: a path where the page links to it, else its name as written, such as "ADR-0009"."""
+    """What replaces it: a path or web address where the page links to it, else a name such as "ADR-0009"."""
     decision: str = ""
     """What a decision record decided."""
     number: int | None = None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from orgbrief.budget import clip
+from orgbrief.pages.links import is_file_on_the_web
 from orgbrief.pages.order import kind_of
 from orgbrief.pages.page import WIKI_LINK
 
@@ -23,6 +24,8 @@ def successor_name(path: str, words: str, links: Sequence[str]) -> str:
         pages = [first_word]
     if reference and len(pages) > 1:
         pages = [link for link in pages if re.search(rf"(?<!\d)0*{int(reference[1])}(?!\d)", link)]
+    if not pages and (elsewhere := next(filter(_is_page_on_the_web, links), None)):
+        return elsewhere
     if pages and pages[0].startswith(WIKI_LINK):
         return clip(pages[0].removeprefix(WIKI_LINK).partition("#")[0], 100)
     if pages:
@@ -31,3 +34,8 @@ def successor_name(path: str, words: str, links: Sequence[str]) -> str:
     if reference and not reference[0].isdigit():
         return reference[0]
     return clip(_NAME_END.split(words)[0].strip(" *`\"'[]"), 80)
+
+
+def _is_page_on_the_web(link: str) -> bool:
+    """It may be a page of a git source."""
+    return len(link) <= 200 and is_file_on_the_web(link) and bool(kind_of(link.partition("#")[0]))
