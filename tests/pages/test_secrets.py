@@ -153,6 +153,8 @@ https://docs.example.com/document/d/1aB_Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM
 password:\\n  valueFrom:\\nintegrity="sha384-Xk29fLq8ZrT0pWm4NcY7uHs3VbE6dJgK5oQi1AzM"
 ![coverage](https://ci.example.com/badge.svg?token=GB9EmXk2Lq)
 Add the --password flag.
+Edit the "passwd:" and "group:" lines.
+auth = OAuth1('YOUR_APP_KEY', 'YOUR_APP_SECRET')
 Password for new staff: see the welcome mail
 Enter the passphrase for user: "Ada Quill"
 Passphrase: at least four random words

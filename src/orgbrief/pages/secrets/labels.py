@@ -81,6 +81,8 @@ def _secret_after(label: re.Match[str]) -> Span | None:
     before = label.string[max(label.start() - _LONGEST_LABEL, 0) : label.start()].rpartition("\n")[2]
     if not _names_a_secret(label, before):
         return None
+    if value[0] == value[-1] == " ":  # the words between two quotations
+        return None
     if quoting == "bare":
         if value.startswith("{") and is_token(inside := value[1:].partition("}")[0]):
             return start + 1, start + 1 + len(inside)  # braces quote a value in a connection string

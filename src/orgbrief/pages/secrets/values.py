@@ -47,7 +47,8 @@ def is_password(value: str, *, may_be_code: bool = False) -> bool:
         if value.isupper() and "_" in value:
             return False
     is_code = may_be_code and _CODE.fullmatch(value)
-    return not is_code or (looks_random(value) and not value.endswith((")", "]", "(", "[")))
+    is_call = value.endswith((")", "]", "(", "[")) or "('" in value
+    return not is_code or (looks_random(value) and not is_call)
 
 
 def is_token(value: str) -> bool:
