@@ -130,4 +130,5 @@ def test_warm_start_and_skipped_prompt_load_no_parser(command, write):
     assert slow <= imports_of(command, "session-start", {})
     assert not slow & imports_of(command, "session-start", {})
     assert not slow & imports_of(command, "prompt", {"prompt": "ok"})
+    imports_of(command, "prompt", {"prompt": "annual leave"})  # the first builds the index
     assert slow & imports_of(command, "prompt", {"prompt": "annual leave"}) == {"sqlite3"}
