@@ -30,7 +30,7 @@ from orgbrief.search.query.relevance import floor_signals
 from orgbrief.search.query.request import request_of
 from orgbrief.search.query.weights import KEYWORDS, Signals
 
-OFF_TOPIC = ("ordinary.jsonl", "coding_prompts_other_languages.jsonl")
+OFF_TOPIC = ("coding_prompts.jsonl", "coding_prompts_other_languages.jsonl")
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES, PROMPTS_FOR_A_SMALL_FOLDER = 3, 3, 20
 SPEAKS_OFF_TOPIC, SPEAKS_OFF_TOPIC_BY_KEYWORDS = 0.07, 0.05

@@ -10,15 +10,18 @@ import sys
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+
 from loopback import serving
 
 CONTENT = b"the weights"
 REVISION = "a" * 40
-FETCH = f"""
+MODEL = f"""
 from orgbrief.search.embedding import model_files
 from orgbrief.search.embedding.model import Download, Model, ModelError
-weights = Download("weights.bin", 3_000_000, "{hashlib.sha256(CONTENT).hexdigest()}")
+weights = Download("weights.bin", 60_000_000, "{hashlib.sha256(CONTENT).hexdigest()}")
 model = Model("tiny", "acme/tiny", "{REVISION}", (weights,), ("model",), 64, (), lambda model: None)
+"""
+FETCH = """
 try:
     model_files.fetch(model, print)
 except ModelError as error:
@@ -70,13 +73,14 @@ def weights(home):
     return home / ".cache" / "orgbrief" / "models" / REVISION / "weights.bin"
 
 
-def fetch():
-    return subprocess.run([sys.executable, "-P", "-c", FETCH], capture_output=True, text=True)
+def fetch(script=FETCH):
+    """In a process of its own, since the hub's client reads the environment once."""
+    return subprocess.run([sys.executable, "-P", "-c", MODEL + script], capture_output=True, text=True)
 
 
 def test_download_is_announced_sends_no_token_and_leaves_only_the_file(hub, home, weights, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "the-users-own")
-    assert "acme/tiny (3 MB)" in fetch().stdout
+    assert "acme/tiny (60 MB)" in fetch().stdout
     assert set(hub.seen) == {(f"/acme/tiny/resolve/{REVISION}/weights.bin", None)}
     assert [path for path in home.rglob("*") if path.is_file() and path.suffix != ".lock"] == [weights]
     assert os.listdir(home / ".cache") == ["orgbrief"]
@@ -84,6 +88,13 @@ def test_download_is_announced_sends_no_token_and_leaves_only_the_file(hub, home
     hub.seen.clear()
     again = fetch()
     assert (again.returncode, again.stdout, hub.seen) == (0, "", [])
+
+
+def test_download_in_the_background_is_told_of_once_when_it_is_over(hub):
+    told, told_again = fetch(
+        "model_files.fetch(model)" + "\nprint([model_files.notice(model)])" * 2
+    ).stdout.splitlines()
+    assert "(60 MB)" in told and told_again == "['']"
 
 
 def test_file_with_another_hash_is_refused(hub, weights):

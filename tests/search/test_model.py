@@ -184,7 +184,7 @@ def test_coding_task_gets_the_convention_that_bears_on_it_and_small_talk_gets_no
 def test_shipped_vectors_are_those_of_the_coding_prompts():
     prompts = [
         prompt
-        for name in ("ordinary.jsonl", "coding_prompts_other_languages.jsonl")
+        for name in ("coding_prompts.jsonl", "coding_prompts_other_languages.jsonl")
         for prompt in read_prompts(str(REPOSITORY / "benchmarks" / name))
     ]
     vectors = [encoder_of(minilm.MINILM).embed(request_of(prompt).split()).vector for prompt in prompts]

@@ -85,6 +85,14 @@ def test_english_handbook_keeps_its_answers_beside_a_french_page_that_is_found_t
     assert cli("search", "Combien de jours de congés par an ?").out.startswith("[people/leave.md")
 
 
+def test_vectors_of_one_model_are_never_used_by_another(cli, write, user_settings):
+    write(HANDBOOK)
+    cli("index")
+    user_settings('model = "granite"')
+    assert cli("index", "--json").json["models"] == ["granite"]
+    assert cli("search", "Combien coûte une nuit au plus ?").out.startswith("[people/travel.md")
+
+
 def test_damaged_graph_leaves_keywords_serving_and_is_built_again(cli, write):
     write(GERMAN)
     cli("index")

@@ -53,31 +53,38 @@ class Meaning:
 
     def of_sentences(self, chunks: Sequence[Indexed], stored: dict[str, Stored]) -> list[Nearness]:
         """For each sentence of each chunk, in order."""
-        rows = unit_rows(b"".join(row.vector for row in stored.values()), self._dimensions)
-        cosine = dict(zip(stored, (rows @ self.vector).tolist(), strict=True))
-        # A chunk's parts are its context and then its sentences. After the chunks come the asks, a part each.
+        vectors = unit_rows(b"".join(row.vector for row in stored.values()), self._dimensions)
+        cosine_of = dict(zip(stored, (vectors @ self.vector).tolist(), strict=True))
+
+        # All parts are matched at once: each chunk's context and sentences, and then the asks, a part each.
         asks = [*{ask_key(ask) for chunk in chunks for ask in chunk.asks} & stored.keys()]
+        texts = [stored[key] for key in (*(chunk.key for chunk in chunks), *asks)]
         starts = [0, *accumulate([*(len(chunk.sentences) + 1 for chunk in chunks), *[1] * len(asks)])]
-        matches, nearness = self._of_parts(
-            [stored[key] for key in (*(chunk.key for chunk in chunks), *asks)], starts
-        )
-        in_text = np.maximum.reduceat(matches, starts[:-1])
-        in_sentence = (
-            np.maximum(matches, matches[np.repeat(starts[:-1], np.diff(starts))]) @ self._weights
-        ).tolist()
-        place_of = {key: place for place, key in enumerate(asks, len(chunks))}
+        part_matches, part_cosines = self._of_parts(texts, starts)
+        text_matches = np.maximum.reduceat(part_matches, starts[:-1])
+        context_matches = part_matches[np.repeat(starts[:-1], np.diff(starts))]
+        tokens_of_part = (np.maximum(part_matches, context_matches) @ self._weights).tolist()
+
+        place_of_ask = {key: place for place, key in enumerate(asks, len(chunks))}
         found = []
-        for place, (chunk, start) in enumerate(zip(chunks, starts, strict=False)):
-            keys = [key for key in map(ask_key, chunk.asks) if key in place_of]
-            whole = cosine[chunk.key]
-            ask = max([whole, *map(cosine.__getitem__, keys)]) - whole
-            tokens = float(in_text[place] @ self._weights)
-            with_asks = float(in_text[[place, *map(place_of.__getitem__, keys)]].max(axis=0) @ self._weights)
+        for place, (chunk, context) in enumerate(zip(chunks, starts, strict=False)):
+            its_asks = [key for key in map(ask_key, chunk.asks) if key in place_of_ask]
+            cosine = cosine_of[chunk.key]
+            cosine_with_asks = max(cosine_of[key] for key in (chunk.key, *its_asks))
+            tokens = float(text_matches[place] @ self._weights)
+            places_with_asks = [place, *(place_of_ask[key] for key in its_asks)]
+            tokens_with_asks = float(text_matches[places_with_asks].max(axis=0) @ self._weights)
             found += [
                 Nearness(
-                    whole, ask, with_asks - tokens, nearness[start], nearness[part], tokens, in_sentence[part]
+                    chunk=cosine,
+                    ask=cosine_with_asks - cosine,
+                    ask_tokens=tokens_with_asks - tokens,
+                    context=part_cosines[context],
+                    sentence=part_cosines[part],
+                    chunk_tokens=tokens,
+                    sentence_tokens=tokens_of_part[part],
                 )
-                for part in range(start + 1, start + 1 + len(chunk.sentences))
+                for part in range(context + 1, context + 1 + len(chunk.sentences))
             ]
         return found
 
