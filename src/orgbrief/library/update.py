@@ -71,7 +71,8 @@ def _take_in_turns(
                     take(batch)
                     taken.update(batch)
                 left = len(pending)
-            mark_superseded(database)
+            if not left:
+                mark_superseded(database)
             in_step = not left and not any(_differing(database, *table[:2]) for table in tables)
             versions = database.execute("SELECT group_concat(version) FROM files").fetchone()
             database.execute(

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Protocol
 from urllib.parse import unquote
 
@@ -174,6 +175,7 @@ class LinkResolver:
         return None
 
 
+@lru_cache(maxsize=1024)  # many pages link to the same few
 def _key(path: str) -> str:
     """The same for a file and for each address that a site generator gives it."""
     name = without_suffix(posixpath.normpath(path)).casefold().translate(_SPACING)

@@ -196,6 +196,7 @@ class TreeBuilder(Nesting):
     def _governor_after(self, interrupted: Container) -> int:
         """Steps that go on from an earlier number keep their lead-in, which also governs what is between."""
         outer = self._open[-1]
+        outer.numbered_list = None
         if interrupted.governor != NONE:
             self._adopt(interrupted.last_item + 1, interrupted.governor)
         introducer = self._introducer()
