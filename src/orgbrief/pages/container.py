@@ -17,10 +17,13 @@ class Container:
     field_outside: Field | None = None
     """The field in which it opened, once a heading has come within it."""
     is_warning = False
-    warning = NONE
-    """The text of the latest warning that has closed in it."""
+    notice = NONE
+    """The latest warning, or quoted line that ends in a colon, that has closed in it."""
     numbered_list: "Container | None" = None
-    """The latest that has closed in it. It may go on after an interruption."""
+    bulleted_list: "Container | None" = None
+    """The latest of each that has closed in it. It may go on after an interruption."""
+    waiting_lead_in = NONE
+    """A paragraph whose list or table has not come yet."""
     pseudo_heading = NONE
     above_pseudo_headings = NONE
     """The line that ends in a colon right before the first of them."""
@@ -41,6 +44,8 @@ class Container:
     leading_item = NONE
     marker = ""
     """Of an item: its bullet or number, until its first paragraph has taken that."""
+    is_group = False
+    first_place = NONE
     is_empty_group = False
     has_rows = False
     has_data = False
@@ -60,8 +65,8 @@ class Container:
         self.governor = governor
         self.pseudo_heading = self.above_pseudo_headings = NONE
         self.paragraph = self.announcer = self.named_row = self.last_item = self.leading_item = NONE
-        self.warning = self.group_row = NONE
-        self.numbered_list = None
+        self.notice = self.waiting_lead_in = self.group_row = NONE
+        self.numbered_list = self.bulleted_list = None
         self.after_list = False
 
     def __enter__(self) -> "Container":

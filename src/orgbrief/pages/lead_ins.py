@@ -9,6 +9,11 @@ _STOPS = (".", "!", "?", "。", "！", "？")
 _POINTS_AHEAD = re.compile(
     r"\b(?:follow(?:s|ing)|below|these|here (?:is|are))\b|:\s|以下|如下|下列|次の", re.IGNORECASE
 )
+_RESTRICTS = re.compile(
+    r"\b(?:never|ever|(?:must|may|do|should) not|don['’]t|avoid|banned|forbid\w*|prohibit\w*|not allowed)\b",
+    re.IGNORECASE,
+)
+_NAMES_A_LIST = ("the following", "as follows", "below", "of these", "以下", "如下", "下列")
 _NOTICE = re.compile(
     r"\W*(?:warning|caution|danger|important|note|attention|deprecated)\s*[:!\n]"
     "|[⚠🚧❗🛑⛔🚫🚨]",
@@ -38,14 +43,23 @@ def announces(text: str) -> bool:
 def may_introduce(text: str) -> bool:
     """Whether a paragraph governs the list, table or code right after it.
 
-    Only a long paragraph that ends in a full sentence, and does not point ahead, stands alone.
+    Only a long paragraph that ends in a full sentence, and neither points ahead nor forbids, stands alone.
     """
     return (
         len(text) <= _SHORT_PARAGRAPH
         or not text.rstrip(_CLOSING_MARKS).endswith(_STOPS)
         or text.endswith("...")
         or bool(_POINTS_AHEAD.search(text))
+        or bool(_RESTRICTS.search(text[-_SHORT_PARAGRAPH:].rpartition(". ")[2]))
     )
+
+
+def points_to_list(text: str) -> bool:
+    """Whether a short paragraph speaks of a list that is still to come."""
+    if len(text) > _SHORT_PARAGRAPH:
+        return False
+    lower = text.lower()
+    return any(words in lower for words in _NAMES_A_LIST)
 
 
 def is_pseudo_heading(bold_text: str) -> bool:

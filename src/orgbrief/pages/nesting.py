@@ -58,17 +58,25 @@ class Nesting(FieldWriter):
             is_step = container.next_number is not None or announces(self._blocks[container.last_item].text)
             outer.after_list = True
             outer.last_step = container.last_item if is_step else NONE
+            outer.has_groups = False
+            outer.bulleted_list = container if container.next_number is None else None
             if container.next_number is not None:
                 outer.numbered_list = container
-        elif container.is_warning and self._ends_in_a_notice(container):
-            outer.warning = len(self._blocks) - 1
+        elif container.is_group and self._is_about_what_follows(container):
+            outer.notice = len(self._blocks) - 1
         if self._labelled:
             self._leave_headings(self._forget_closed_labels())
 
-    def _ends_in_a_notice(self, warning: Container) -> bool:
-        """Whether a warning is one short paragraph, and so is about something outside it."""
+    def _is_about_what_follows(self, group: Container) -> bool:
+        """Whether it is one short paragraph, and is a warning or ends in a colon."""
         last = len(self._blocks) - 1
-        return last != NONE and last - warning.governor <= 1 and _is_short_paragraph(self._blocks[last])
+        if (
+            last < group.first_place
+            or last - group.first_place > 1
+            or not _is_short_paragraph(self._blocks[last])
+        ):
+            return False
+        return group.is_warning or announces(self._blocks[last].text)
 
     def _forget_closed_labels(self) -> list[Container]:
         """Returns their containers, the outermost first."""
@@ -98,6 +106,7 @@ class Nesting(FieldWriter):
                 if above and all(above != block for _, block in self._over_subsections):
                     governor = self._repeat(above, governor)
             container.start_afresh(governor)
+            container.is_group = False  # one with a heading is about what it holds
         self._repeated = len(self._blocks)
 
     def _repeat(self, block: Block, governor: int) -> int:

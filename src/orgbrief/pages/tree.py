@@ -16,6 +16,7 @@ from collections.abc import Sequence
 
 from orgbrief.pages.container import NONE, Container
 from orgbrief.pages.field_writer import DEEPEST
+from orgbrief.pages.introducing import Introducing
 from orgbrief.pages.lead_ins import (
     announces,
     is_pseudo_heading,
@@ -24,17 +25,18 @@ from orgbrief.pages.lead_ins import (
     leads_items,
     may_introduce,
     opens_notice,
+    points_to_list,
 )
 from orgbrief.pages.navigation import names_contents
-from orgbrief.pages.nesting import Nesting
 from orgbrief.pages.page import CODE, ITEM, LABEL, PARAGRAPH, ROW, TABLE_HEADER
 
 __all__ = ["DEEPEST", "Container", "TreeBuilder"]
 
+_LONGEST_BARE_ITEM = 100
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 
-class TreeBuilder(Nesting):
+class TreeBuilder(Introducing):
     def paragraph(self, text: str, line: int, *, is_bold: bool = False) -> None:
         """The first paragraph in an item is the item. `is_bold` says that all of the text is bold."""
         if not (text := text.strip()):
@@ -51,26 +53,24 @@ class TreeBuilder(Nesting):
                 line, text, LABEL, max(inner.above_pseudo_headings, inner.governor)
             )
             inner.paragraph = inner.announcer = NONE
+            inner.waiting_lead_in = NONE
             inner.numbered_list = None
             return
         elif is_typed_item(text):
-            self._add(line, text, ITEM, self._introducer())
+            self._add(line, text, ITEM, self._governor_of_whole())
             return
         elif text[0] == "|" and self._blocks and self._blocks[-1].kind == ROW:  # after a stray empty line
             self._add(line, text, ROW, max(self._blocks[-1].parent, inner.governor))
             return
         else:
-            parent = inner.announcer if follows_colon else self._governor_in(inner)
-            inner.paragraph = place = self._add(line, text, PARAGRAPH, parent)
-            if inner.is_empty_group and opens_notice(text):
-                inner.governor = place
-                inner.is_warning |= is_warning(text)
+            place = self._plain_paragraph(inner, text, line, follows_colon)
         inner.is_empty_group = False
         inner.announcer = place if announces(text) else NONE
 
     def code(self, text: str, line: int) -> None:
         if text.strip():
-            self._add(line, text.rstrip(), CODE, self._warning_or_introducer())
+            self._add(line, text.rstrip(), CODE, self._notice_or_introducer())
+            self._open[-1].waiting_lead_in = NONE
 
     def row(
         self, cells: Sequence[str], line: int, *, is_header: bool | None = None, is_bold: bool = False
@@ -123,18 +123,7 @@ class TreeBuilder(Nesting):
 
     def open_list(self, first_number: int | None = None) -> Container:
         """Bulleted, unless it has a first number."""
-        outer, earlier = self._open[-1], self._open[-1].numbered_list
-        self._forget_lead_in_of_code()
-        follows_step = outer.after_list and outer.last_step == len(self._blocks) - 1
-        outer.after_list = False  # a list that was only interrupted keeps its lead-in
-        if earlier and earlier.next_number == first_number:
-            governor = self._governor_after(earlier)
-        elif follows_step and (first_number is None or announces(self._blocks[-1].text)):
-            governor = outer.last_step  # the writer did not indent it enough
-        else:
-            governor = self._warning_or_introducer()
-            outer.numbered_list = None
-        container = self._push(governor)
+        container = self._push(self._governor_of_list(first_number))
         container.is_list = True
         container.next_number = first_number
         return container
@@ -150,18 +139,21 @@ class TreeBuilder(Nesting):
 
     def open_table(self) -> Container:
         self._forget_lead_in_of_code()
-        return self._push(self._warning_or_introducer())
+        return self._push(self._governor_of_whole())
 
     def open_group(self) -> Container:
         """A quotation, a set of tabs or the like: only a line that ends in a colon introduces it."""
         outer = self._open[-1]
         last_kind = self._blocks[-1].kind if self._blocks else ""
         follows_example = last_kind in (CODE, ROW) and not outer.after_list and not outer.has_groups
+        if outer.waiting_lead_in == NONE and outer.paragraph == len(self._blocks) - 1 != NONE:
+            outer.waiting_lead_in = outer.paragraph if may_introduce(self._blocks[-1].text) else NONE
         if outer.announcer == NONE or follows_example:
             outer.paragraph = outer.announcer = NONE
         outer.has_groups = True
         group = self._push(self._introducer())
-        group.is_empty_group = True
+        group.is_group = group.is_empty_group = True
+        group.first_place = len(self._blocks)
         if group.governor == outer.announcer != NONE:
             group.lead_in = self._blocks[outer.announcer]
         return group
@@ -171,6 +163,30 @@ class TreeBuilder(Nesting):
         container = self.open_group()
         self.name(container, label, line)
         return container
+
+    def _plain_paragraph(self, inner: Container, text: str, line: int, follows_colon: bool) -> int:
+        if follows_colon:
+            parent = inner.announcer
+        elif self._goes_on_listing(inner, text):
+            parent = inner.waiting_lead_in
+        else:
+            parent = self._governor_in(inner)
+        inner.paragraph = place = self._add(line, text, PARAGRAPH, parent)
+        if inner.is_empty_group and opens_notice(text):
+            inner.governor = place
+            inner.is_warning |= is_warning(text)
+        is_waiting = inner.waiting_lead_in != NONE and inner.waiting_lead_in == place - 1
+        if not is_waiting and (announces(text) or points_to_list(text)):
+            inner.waiting_lead_in = place if points_to_list(text) else NONE
+        return place
+
+    def _goes_on_listing(self, inner: Container, text: str) -> bool:
+        """After "the following:", short paragraphs are items that have no bullets."""
+        if inner.waiting_lead_in == NONE or inner.paragraph != len(self._blocks) - 1:
+            return False
+        last = self._blocks[-1]
+        are_short = max(len(last.text), len(text)) <= _LONGEST_BARE_ITEM
+        return last.parent == inner.waiting_lead_in and are_short and not announces(text)
 
     def _item(self, item: Container, text: str, line: int) -> int:
         """An item such as "Never:" that has nothing under it speaks for the items after it."""
@@ -183,42 +199,3 @@ class TreeBuilder(Nesting):
         item.governor = items.last_item = self._add(line, item.marker + text, ITEM, parent)
         item.marker = ""
         return item.governor
-
-    def _forget_lead_in_of_code(self) -> None:
-        """What introduced an example, such as "Bad:", does not speak for a list or table after it."""
-        outer = self._open[-1]
-        if self._blocks and self._blocks[-1].kind == CODE and not outer.after_list:
-            outer.paragraph = outer.announcer = NONE
-
-    def _governor_in(self, container: Container) -> int:
-        return max(container.pseudo_heading, container.governor)
-
-    def _governor_after(self, interrupted: Container) -> int:
-        """Steps that go on from an earlier number keep their lead-in, which also governs what is between."""
-        outer = self._open[-1]
-        outer.numbered_list = None
-        if interrupted.governor != NONE:
-            self._adopt(interrupted.last_item + 1, interrupted.governor)
-        introducer = self._introducer()
-        if introducer <= interrupted.last_item:
-            outer.paragraph = outer.announcer = NONE
-            return interrupted.governor
-        return introducer
-
-    def _warning_or_introducer(self) -> int:
-        """A warning right before a list, a table or code is about it."""
-        introducer, warning = self._introducer(), self._open[-1].warning
-        return warning if warning == len(self._blocks) - 1 != NONE else introducer
-
-    def _introducer(self) -> int:
-        """What governs a list, a table or code that starts here."""
-        inner = self._open[-1]
-        if inner.after_list:
-            if inner.last_step != NONE:
-                return inner.last_step
-            inner.paragraph = inner.announcer = NONE
-        if inner.announcer != NONE:
-            return inner.announcer
-        if inner.paragraph != NONE and may_introduce(self._blocks[inner.paragraph].text):
-            return inner.paragraph
-        return self._governor_in(inner)

@@ -55,9 +55,7 @@ def words_of(tag: Tag, is_in_table: bool) -> str:
         address = next((value for value in values if value.startswith(("https://", "http://"))), "")
     if address and (words or "//" in address):
         return f"[{words or address}]({as_target(address)})"
-    names = re.findall(
-        "[a-z]+", f"{tag.name} {tag.rest[:60] if tag.name == 'include' else ''}".split("=")[0].lower()
-    )
+    names = _names_in(tag)
     if "image" in names or "img" in names or "figure" in names:
         return f"![{words.rpartition(': ')[2] if tag.syntax == LIQUID else words}]()" if words else ""
     if tag.name in ("ref", "relref", "link", "page") and (target := target_of(tag)):
@@ -67,10 +65,20 @@ def words_of(tag: Tag, is_in_table: bool) -> str:
         return f"[icon: {name}]" if name and is_in_table else ""
     if tag.name == "data" and not words:  # a variable that we cannot look up
         return f"[{tag.rest.rpartition('.')[2]}]"
-    kind = tag.kind() or next((name for name in names if name in marks.ADMONITIONS), "")
+    kind = kind_named_by(tag)
     if kind and (words or tag.syntax in (COMPONENT, SHORTCODE)):
         return marks.label_of(kind, words)
     return words
+
+
+def kind_named_by(tag: Tag) -> str:
+    """The kind of warning or note that an argument, the tag's name or its include's name gives."""
+    return tag.kind() or next((name for name in _names_in(tag) if name in marks.ADMONITIONS), "")
+
+
+def _names_in(tag: Tag) -> list[str]:
+    names = f"{tag.name} {tag.rest[:60]}" if tag.name == "include" else tag.name
+    return re.findall("[a-z]+", names.partition("=")[0].lower())
 
 
 def target_of(tag: Tag) -> str:

@@ -39,7 +39,7 @@ _TAKES_A_NAME = frozenset({"include", "include_relative", "render", "post_url", 
 _PLAIN_WORDS = re.compile(r"[^\"'=:|/_.]++\.?")
 _ADDRESS_KEYS = ("href", "url", "link", "to")
 _TECHNICAL_KEY = re.compile(
-    r".*(?:class|classname|classes|id|icon|color|style|width|height|size|src|url|href|path)"
+    r".*(?:class|classname|classes|id|icon|emoji|color|style|width|height|size|src|url|href|path)"
     r"|link|to|type|kind|variant|level|theme|context|key|lang|language|target|rel|align|image|img|file|page|ref"
     r"|default\w*|value|values|cols?|columns|loading|markdown|layout|position|sync\w*|query\w*|tabnum|on[a-z]+|data-.*",
     re.IGNORECASE,

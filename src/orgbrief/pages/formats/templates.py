@@ -9,6 +9,7 @@ from orgbrief.pages.formats.tag_words import (
     SITE_VARIABLE,
     STRING,
     as_target,
+    kind_named_by,
     label_of,
     labels_by_value,
     listed_tabs,
@@ -98,6 +99,8 @@ class _Rewriter:
             if literal := STRING.fullmatch(tag.rest):
                 return literal[2]
             return self._site_variable(tag) if SITE_VARIABLE.match(tag.rest) else None
+        if tag.name == "capture" and (kind := self._box_for_capture(place)):
+            return self._close(tag, kind) if tag.closes else self._open(tag, kind)
         if tag.syntax == LIQUID and tag.name in _SILENT:
             return ""
         if tag.syntax in (LIQUID, ERB) and tag.name in _BRANCHES and self._conditions:
@@ -107,6 +110,14 @@ class _Rewriter:
         if tag.syntax == COMPONENT and not tag.is_whole and "=" not in tag.rest:
             return None
         return "" if tag.closes else words_of(tag, is_in_table=self._before(tag).startswith("|"))
+
+    def _box_for_capture(self, place: int) -> str:
+        """Jekyll captures a warning's text, then gives it to `{% include warning.html content=name %}`."""
+        first, last = sorted((place, self._partners.get(place, place)))
+        user = self._tags[last + 1] if first < last < len(self._tags) - 1 else None
+        if not user or user.name != "include" or f"={self._tags[first].rest}" not in user.rest:
+            return ""
+        return kind_named_by(user).capitalize()
 
     def _site_variable(self, tag: Tag) -> str:
         """Its value is not known, but a sentence must show that a word is missing."""
