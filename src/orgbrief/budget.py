@@ -12,7 +12,8 @@ Span = tuple[int, int]
 MARK = "…"
 SHORTEST_CUT = 60
 # From U+2E80 on come the scripts without spaces, where any character ends a word.
-_WORD = re.compile(r"\s*(?:[^\s\u2e80-\U0010ffff]{1,60}|\S)")
+# So wide a range is slow to compile, so that waits until a text is cut.
+_WORD = r"\s*(?:[^\s\u2e80-\U0010ffff]{1,60}|\S)"
 
 
 def size(text: str) -> int:
@@ -118,7 +119,7 @@ def _cuts(text: str, characters: int, unbroken: Sequence[Span]) -> Iterator[tupl
     """Each way to give `text`, from shortest to whole, as (bytes with the mark, characters kept)."""
     whole, used, mark = size(text), 0, size(MARK)
     spans_ahead, earliest = sorted(unbroken, reverse=True), characters
-    for word in _WORD.finditer(text):
+    for word in re.finditer(_WORD, text):
         used += size(word[0])
         if used + mark >= whole:
             break

@@ -4,11 +4,11 @@ It goes in this repository's org/orgbrief.toml if that org/ is in use, and other
 """
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from typing import Any
 
+from orgbrief.commands.common import tell
 from orgbrief.commands.place import add_place_options, team_folder
 from orgbrief.commands.source_report import counted, displacement
 from orgbrief.commands.sync import fetch_with_progress, prune
@@ -58,7 +58,7 @@ def run(options: Namespace) -> None:
     with closing(open_library(options.org, os.getcwd())) as library:
         library.start_indexing()
         for warning in filter(None, [displacement(library), *map(str, library.problems)]):
-            print(f"orgbrief: {warning}", file=sys.stderr)
+            tell(warning)
 
 
 def _team_folder(options: Namespace) -> str | None:
@@ -123,7 +123,7 @@ def _fetch(entry: dict[str, Any], remote: Remote) -> None:
     if fault := fetch_with_progress(remote)["fault"]:
         if not Copy(remote.copy_name).files:
             raise OrgbriefError(f"{remote.address} could not be fetched, so nothing was added: {fault}")
-        print(f"orgbrief: the last copy serves, since it could not be refreshed: {fault}", file=sys.stderr)
+        tell(f"the last copy serves, since it could not be refreshed: {fault}")
 
 
 def _tried(entry: dict[str, Any], settings_file: str, folder: str | None) -> str:

@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from orgbrief.budget import counted
-from orgbrief.commands.common import at_least, opened, print_json
+from orgbrief.commands.common import at_least, opened, print_json, tell
 from orgbrief.doctor.findings import place_of
 from orgbrief.doctor.handbook import ERROR, WARNING, Remark, Review, review
 from orgbrief.errors import NoOrgError, OrgbriefError
@@ -87,7 +87,7 @@ def _ask(library: Library, file: str, least: int | None) -> Answers:
     questions = read_questions(file).questions
     if least and least > len(questions):
         raise OrgbriefError(f"--least is {least:,}, but {file} has {counted(len(questions), 'question')}")
-    return library.call(lambda view: ask(view, questions))
+    return library.call(lambda view: ask(view, questions, tell))
 
 
 def _as_data(result: Review, answers: Answers | None, least: int | None) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from contextlib import closing
 
 from orgbrief.runtime.ask_server import NoAnswerError, ask_server
@@ -36,6 +37,11 @@ def at_least(least: int) -> Callable[[str], int]:
         return value
 
     return number
+
+
+def tell(message: object) -> None:
+    """For what is no part of the command's result."""
+    print(f"orgbrief: {message}", file=sys.stderr)
 
 
 def print_json(data: object) -> None:

@@ -4,10 +4,9 @@ They go in org/.orgbrief/, and make search find more. No page is edited, and no 
 """
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 
-from orgbrief.commands.common import add_json, at_least, opened, print_json
+from orgbrief.commands.common import add_json, at_least, opened, print_json, tell
 from orgbrief.enrichment import closing, drivers, terms
 from orgbrief.enrichment.agent import Agent
 from orgbrief.enrichment.checkpoint import Checkpoint
@@ -52,9 +51,9 @@ def run(options: Namespace) -> int:
             return 0
         for source in walk.passed_over:
             if os.path.isdir(source.root):
-                _say(f"{source.name} gets no notes from here; run enrich in a clone that you can commit to")
+                tell(f"{source.name} gets no notes from here; run enrich in a clone that you can commit to")
         if removed := walk.tidy():
-            _say(f"removed the notes of pages that are withheld or gone: {removed:,}")
+            tell(f"removed the notes of pages that are withheld or gone: {removed:,}")
             if not (options.agent or options.next or options.answer):
                 return 0
         if options.next:
@@ -87,7 +86,7 @@ def _report(walk: Walk, outcome: drivers.Outcome, as_json: bool) -> None:
     open_terms = terms.counts(walk.notes, walk.withheld).open_findings
     left_out = len(walk.checkpoint.cursor.keys() - walk.notes.keys())
     for message in (*outcome.errors, *closing.schema_faults(walk)):
-        _say(message)
+        tell(message)
     if as_json:
         counts = {
             "sections_left": left,
@@ -117,7 +116,3 @@ def _report(walk: Walk, outcome: drivers.Outcome, as_json: bool) -> None:
     if bound or open_terms:
         sentences.append(f"Terms: {bound:,} linked, {open_terms:,} open.")
     print(*sentences)
-
-
-def _say(message: str) -> None:
-    print(f"orgbrief: {message}", file=sys.stderr)

@@ -9,7 +9,7 @@ from filelock import Timeout
 
 from orgbrief.brief.cached import briefing
 from orgbrief.commands.background import add_background_options, open_for_job
-from orgbrief.commands.common import add_json, print_json
+from orgbrief.commands.common import add_json, print_json, tell
 from orgbrief.errors import OrgbriefError, describe
 from orgbrief.library.conversion_job import convert_documents
 from orgbrief.library.library import Library
@@ -33,12 +33,12 @@ def run(options: Namespace) -> None:
         try:
             with progress_bar() as progress:
                 if fault := convert_documents(library, progress):
-                    _tell(fault)
-                library.call(lambda view: Searcher(view).index(progress, _tell))
+                    tell(fault)
+                library.call(lambda view: Searcher(view).index(progress, tell))
             library.indexing.record()
         except ModelError as error:
             library.indexing.record(str(error))
-            _tell(f"{error}. Keywords serve without it.")
+            tell(f"{error}. Keywords serve without it.")
         library.call(briefing)
         pages, state = library.call(lambda view: (len(view.catalog.versions()), Searcher(view).state()))
         if library.cache_fault:
@@ -48,10 +48,6 @@ def run(options: Namespace) -> None:
     else:
         languages = ", ".join(state.languages) or state.language
         print(f"Indexed {pages:,} pages ({state.passages:,} passages, {languages}). Model: {state.model}.")
-
-
-def _tell(line: str) -> None:
-    print(f"orgbrief: {line}", file=sys.stderr)
 
 
 def _in_background(library: Library, options: Namespace) -> None:

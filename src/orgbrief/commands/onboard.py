@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 
 from orgbrief.brief.profile_folders import profile_lacks
-from orgbrief.commands.common import print_json
+from orgbrief.commands.common import print_json, tell
 from orgbrief.commands.place import add_place_options, team_folder
 from orgbrief.commands.source_report import displacement
 from orgbrief.errors import NoOrgError, OrgbriefError
@@ -97,7 +97,7 @@ def _report(library: Library, files: ProfileFiles) -> None:
     print(*sentences, f"See the brief with `{own_command()} summary`.")
     _warn_of_other_profiles(elsewhere)
     for warning in filter(None, [*files.unserved(), _whether_it_is_used(library.root) if begun else ""]):
-        print(f"orgbrief: {warning}", file=sys.stderr)
+        tell(warning)
 
 
 def _written_elsewhere(folder: str, files: ProfileFiles) -> list[str]:
@@ -113,10 +113,9 @@ def _written_elsewhere(folder: str, files: ProfileFiles) -> list[str]:
 
 def _warn_of_other_profiles(written: list[str]) -> None:
     if written:
-        print(
-            f"orgbrief: another source already has {', '.join(written)}. An answer here prevails over "
-            "that one's, so answer only what is different in this repository.",
-            file=sys.stderr,
+        tell(
+            f"another source already has {', '.join(written)}. An answer here prevails over "
+            "that one's, so answer only what is different in this repository."
         )
 
 

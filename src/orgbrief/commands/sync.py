@@ -1,13 +1,12 @@
 """Fetch the git sources now. Sessions also do so in the background, at most once an hour."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 
 from filelock import Timeout
 
 from orgbrief.commands.background import add_background_options, open_for_job
-from orgbrief.commands.common import add_json, print_json
+from orgbrief.commands.common import add_json, print_json, tell
 from orgbrief.commands.progress import byte_counter
 from orgbrief.errors import Problem
 from orgbrief.library.purging import purge_source
@@ -42,7 +41,7 @@ def run(options: Namespace) -> int:
     else:
         print("\n".join(map(outcome_line, results)) or "No git source was fetched.")
         for problem in problems:
-            print(f"orgbrief: {problem}", file=sys.stderr)
+            tell(problem)
     return int(bool(problems) or any(result["fault"] for result in results))
 
 

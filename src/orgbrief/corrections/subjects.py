@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 # From U+2E80 on come the scripts without spaces, which count in runs of three characters.
-_WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]{3,}")
-_THREE_CHARACTERS = re.compile(r"(?=([^\W\0-\u2e7f]{3}))")
+# Such wide ranges are slow to compile, so that waits until there is a correction.
+_WORD = r"[^\W_\u2e80-\U0010ffff]{3,}"
+_THREE_CHARACTERS = r"(?=([^\W\0-\u2e7f]{3}))"
 _CODE = re.compile(r"`[^`\n]+`")
 _CAPITAL_IN_A_SENTENCE = re.compile(r"(?<=[\w,;] )[A-Z]\w+")
 _LEAST_ORDINARY_WORDS = 3
@@ -33,7 +34,7 @@ def has_common_ground(correction: str, passage: str, is_rare: Callable[[str], bo
 
 
 def _words(text: str) -> set[str]:
-    return {*_WORD.findall(text.lower()), *_THREE_CHARACTERS.findall(text)}
+    return {*re.findall(_WORD, text.lower()), *re.findall(_THREE_CHARACTERS, text)}
 
 
 def _names(text: str) -> set[str]:

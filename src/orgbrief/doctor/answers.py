@@ -1,10 +1,11 @@
 """Asks a handbook the questions that it is meant to answer."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from orgbrief.bakeoff.questions import Question, comparable
 from orgbrief.library.view import View
-from orgbrief.search.embedding.model_files import ModelError
+from orgbrief.search.embedding.model import ModelError
 from orgbrief.search.engine import Searcher
 
 
@@ -20,11 +21,11 @@ class Answers(NamedTuple):
         return self.asked - len(self.missed)
 
 
-def ask(view: View, questions: dict[int, Question]) -> Answers:
+def ask(view: View, questions: dict[int, Question], announce: Callable[[str], None]) -> Answers:
     """An answer is found if `search` prints it, within the budget that the prompt hook has too."""
     searcher, model_fault = Searcher(view), ""
     try:
-        searcher.index(lambda *_: None)
+        searcher.index(lambda *_: None, announce)
     except ModelError as error:
         model_fault = str(error)
     missed = {}
