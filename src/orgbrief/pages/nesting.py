@@ -121,9 +121,17 @@ class Nesting(FieldWriter):
     def _end_field(self) -> None:
         """A warning that opens a section, or word that the section is out of use, speaks for all of it."""
         field, first = self._fields[-1], self._repeated
-        label = self._blocks[first].text if self._blocks[first:] and self._blocks[first].kind == LABEL else ""
+        label = (
+            self._blocks[first].text
+            if first < len(self._blocks) and self._blocks[first].kind == LABEL
+            else ""
+        )
         place = first + 1 if label else first
-        if field.level > 1 and self._blocks[place:] and _is_short_paragraph(notice := self._blocks[place]):
+        if (
+            field.level > 1
+            and place < len(self._blocks)
+            and _is_short_paragraph(notice := self._blocks[place])
+        ):
             is_retired = retires_section(notice.text) and not field.is_resumed
             has_title = " " in label  # such as "Never", which must not seem to be said of the rest
             if is_retired or (is_warning(label or notice.text) and not has_title):

@@ -97,16 +97,16 @@ def _status_lines(block: Block, field: Field, path: str) -> Iterator[Found]:
                 yield from _read(value, field, block.line)
     elif parent and _STATUS_LABEL.fullmatch(parent.text):
         yield from _read(block.text, field, block.line)
-    if block.kind in (ROW, TABLE_HEADER) and block.text.count("|") > 3:
+    if not _names_status(block.text) or (block.kind in (ROW, TABLE_HEADER) and block.text.count("|") > 3):
         return
     for number, line in _lines(block):
-        if _names_status(line) and (stated := _STATUS_LINE.search(line[:300])):
+        if stated := _STATUS_LINE.search(line[:300]):
             yield from _read(stated[1], field, number)
 
 
-def _names_status(line: str) -> bool:
-    """A quick test that saves most lines the search."""
-    return bool(_PART_OF_STATUS_NAME.search(line.lower()))
+def _names_status(text: str) -> bool:
+    """A quick test that saves most blocks the search."""
+    return bool(_PART_OF_STATUS_NAME.search(text[:2000].lower()))
 
 
 def _banners(field: Field) -> Iterator[Found]:
@@ -115,6 +115,8 @@ def _banners(field: Field) -> Iterator[Found]:
             continue
         if banner := _BANNER.match(block.text):
             yield from _read(banner[1], field, block.line)
+        if place >= _BANNER_BLOCKS and "eded" not in block.text[:2000].lower():
+            continue
         for number, line in _lines(block):
             names_successor = _SUCCESSOR_LINE.match(line)
             is_alone = (
