@@ -13,6 +13,7 @@ import pytest
 from sources.handbooks import WARDROBE, Handbook, git, loopback_server, naming, put, refuse
 
 from orgbrief import limits
+from orgbrief.library import loader
 from orgbrief.runtime import paths, user_folders
 from orgbrief.sources import fetching
 
@@ -283,3 +284,18 @@ def test_add_counts_withheld_pages_apart_and_keeps_own_settings_private(handbook
     handbook.push({"pay.md": "---\nprivate: true\n---\nSalaries"})
     assert "1 page under handbook/, and 1 withheld" in cli("add", handbook.bare, "--own").out
     assert os.stat(user_folders.user_settings_file()).st_mode & 0o777 == 0o600
+
+
+def test_refresh_parses_only_what_has_changed(handbook, cli, monkeypatch):
+    handbook.push({"boats.md": "Two tugs."})
+    cli("sync")
+    parsed, parse_page = [], loader.parse_page
+    monkeypatch.setattr(
+        loader,
+        "parse_page",
+        lambda path, *rest, **more: parsed.append(path) or parse_page(path, *rest, **more),
+    )
+    handbook.push({"boats.md": "Six tugs."})
+    cli("sync")
+    assert "Six tugs" in cli("search", "tugs").out and "orange suits" in cli("search", "divers").out
+    assert parsed == ["handbook/boats.md"]

@@ -1,5 +1,6 @@
 """Refreshes a git source's copy. Until the new files are whole, the old ones serve."""
 
+import filecmp
 import os
 import re
 import tempfile
@@ -19,6 +20,7 @@ from orgbrief.sources.copies import FETCH_SECONDS, Copy, Remote
 _ANSWER_SECONDS = 20
 _SILENT_SECONDS = 120
 _SECONDS_FOR_READERS = 1
+_COARSEST_CLOCK_NS = 2_000_000_000
 # This outranks the repository's own attributes, so no filter runs and each file is as it was committed.
 _PLAIN_ATTRIBUTES = "* -filter -ident -text -working-tree-encoding\n"
 _ASKS_FOR_A_PASSWORD = re.compile(
@@ -78,6 +80,8 @@ def _fetched(copy: Copy, address: str, ref: str, report: Callable[[int], None] |
         return {"advertised": advertised}
     files = tempfile.mkdtemp(prefix=f"{commit[:7]}-", dir=copy.folder)
     _check_out(scratch, commit, files)
+    if copy.files:
+        _carry_dates_over(copy.files, files)
     return {"files": os.path.basename(files), "commit": commit, "advertised": advertised}
 
 
@@ -93,6 +97,18 @@ def _check_out(repository: str, commit: str, folder: str) -> None:
         attributes.write(_PLAIN_ATTRIBUTES)
     run_git([*git, "read-tree", "--no-recurse-submodules", commit], folder, seconds=_SILENT_SECONDS)
     run_git([*git, "checkout-index", "--all", "--force"], folder, seconds=FETCH_SECONDS)
+
+
+def _carry_dates_over(old_folder: str, new_folder: str) -> None:
+    """A file's date changes exactly when its content does, so that only those are parsed again."""
+    for folder, _, names in os.walk(new_folder):
+        for new in (os.path.join(folder, name) for name in names):
+            old = old_folder + new.removeprefix(new_folder)
+            if os.path.isfile(old) and not os.path.islink(old) and not os.path.islink(new):
+                date = os.stat(old).st_mtime_ns
+                if not filecmp.cmp(old, new, shallow=False):
+                    date = max(os.stat(new).st_mtime_ns, date + _COARSEST_CLOCK_NS)
+                os.utime(new, ns=(date, date))
 
 
 def _watch(folder: str, report: Callable[[int], None] | None) -> Callable[[], None]:

@@ -13,7 +13,7 @@ from orgbrief.runtime.files import is_inside
 from orgbrief.sources.folder_reader import FolderReader
 from orgbrief.sources.folder_rules import RULE_FILES, FolderRules, root_from_top, rules_in
 from orgbrief.sources.ignore import Verdicts
-from orgbrief.sources.source import FIRST, IGNORE_FILE, Source
+from orgbrief.sources.source import FIRST, GIT, IGNORE_FILE, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -151,6 +151,7 @@ class SourceFiles:
     ) -> None:
         """Every hook waits for this loop, so it does as little as it can for each file."""
         start, recent = self._source.prefix + folder, self._now - 2 * _SECOND
+        is_copy = self._source.kind == GIT
         for entry in files:
             try:
                 status = entry.stat()
@@ -160,7 +161,9 @@ class SourceFiles:
                 self.skipped[start + entry.name] = f"it cannot be read ({error.strerror})"
                 continue
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            if (changed > recent or modified > recent) and _in_this_tick(self._now, modified, changed):
+            if is_copy:  # nobody edits it, and a refresh keeps the date of each file that is the same
+                signatures[start + entry.name] = status.st_size, modified, policy
+            elif (changed > recent or modified > recent) and _in_this_tick(self._now, modified, changed):
                 signatures[start + entry.name] = UNSETTLED
             else:
                 signatures[start + entry.name] = status.st_size, modified, changed, status.st_ino, policy
