@@ -24,7 +24,7 @@ from corpora import (
 from orgbrief import limits
 from orgbrief.bakeoff.questions import comparable, read_prompts
 from orgbrief.search.embedding import coding_prompts, model_files
-from orgbrief.search.embedding.models import MODELS
+from orgbrief.search.embedding.models import FOR_ENGLISH, MODELS
 from orgbrief.search.passages.outline import Outlines
 from orgbrief.search.query.relevance import floor_signals
 from orgbrief.search.query.request import request_of
@@ -33,7 +33,9 @@ from orgbrief.search.query.weights import KEYWORDS, Signals
 OFF_TOPIC = ("coding_prompts.jsonl", "coding_prompts_other_languages.jsonl")
 MOST_QUESTIONS = 40
 SMALL_FOLDERS, SMALL_FOLDER_PAGES, PROMPTS_FOR_A_SMALL_FOLDER = 3, 3, 20
-SPEAKS_OFF_TOPIC, SPEAKS_OFF_TOPIC_BY_KEYWORDS = 0.07, 0.05
+SPEAKS_OFF_TOPIC = 0.07
+# Prompts in other languages are easy to pass over on English pages, and make up much of the share.
+SPEAKS_OFF_TOPIC_BY_MODEL = {KEYWORDS: 0.05, FOR_ENGLISH.name: 0.06}
 SHRINKAGE = 0.05
 
 
@@ -99,7 +101,7 @@ def fit(model, rows, names):
         chance = 1 / (1 + np.exp(-inputs @ weights))
         curve = inputs.T @ (inputs * (chance * (1 - chance))[:, None]) + shrinkage
         weights += np.linalg.solve(curve, inputs.T @ (should_speak - chance) - shrinkage @ weights)
-    allowed = SPEAKS_OFF_TOPIC_BY_KEYWORDS if model == KEYWORDS else SPEAKS_OFF_TOPIC
+    allowed = SPEAKS_OFF_TOPIC_BY_MODEL.get(model, SPEAKS_OFF_TOPIC)
     weights[names.index("constant")] -= np.quantile(inputs[~should_speak] @ weights, 1 - allowed)
     return weights
 

@@ -240,6 +240,12 @@ def test_rule_comes_with_its_exception_and_the_exception_with_its_rule(cli, writ
         assert f"{rule}\n{exception}" in cli("search", query, "--budget", 100).out
 
 
+def test_item_comes_with_the_verdict_that_follows_its_list(cli, write):
+    write({"a.md": f"- Paddle the kayak at night.\n{OTHER_ITEMS}\nAll of the above are forbidden."})
+    text = cli("search", "kayak at night", "--budget", 100).out
+    assert text.index("kayak at night") < text.index("…") < text.index("are forbidden")
+
+
 def test_short_list_of_conditions_comes_whole(cli, write):
     conditions = (
         "It is allowed provided that:\n- The sea is calm\n- A friend knows\n- The kayak has a red lamp\n"

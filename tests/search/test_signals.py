@@ -102,3 +102,12 @@ def test_signal_without_a_weight_or_weight_without_a_signal_is_an_error(find):
     del weights["pairs"]
     with pytest.raises(ValueError, match="pairs"):
         ranked(candidates, weights)
+
+
+def test_signals_of_wording(make_library):
+    rule, question = "Each kayak must be rinsed after a trip in salt water.", "Which kayak is mine?"
+    library = make_library(generated(6) | {"boats.md": f"# Boats\n\n{rule}\n\n{question}\n"})
+    found = library.call(lambda view: Searcher(view).find("kayak", 2000))
+    names = ("prescribes", "introduces", "is_short")
+    assert [signals_of(found, rule)[name] for name in names] == [True, False, False]
+    assert [signals_of(found, question)[name] for name in names] == [False, True, True]

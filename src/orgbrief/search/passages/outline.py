@@ -8,6 +8,7 @@ from orgbrief.budget import clip
 from orgbrief.corrections.active import corrections_in
 from orgbrief.library.catalog import Catalog
 from orgbrief.library.view import View
+from orgbrief.pages.afterwords import afterwords
 from orgbrief.pages.links import LinkResolver
 from orgbrief.pages.order import without_suffix
 from orgbrief.pages.page import ITEM, PARAGRAPH, Block, Card, Field, governors, heading_trails
@@ -43,6 +44,8 @@ class Family:
 
     def __init__(self, blocks: Sequence[Block]) -> None:
         self._blocks = blocks
+        self.afterwords = afterwords(blocks)
+        """For a block, the later one that passes judgement on it, such as "All of these are forbidden"."""
         self.children: dict[int, list[int]] = {}
         self.groups: list[int] = []
         """For each block, the first of the list, table or other whole that it is part of."""

@@ -50,7 +50,11 @@ class Selection:
         before = governors(blocks, hit.block)
         if (neighbour := leaned_on(blocks, hit.block)) is not None:
             before = sorted({*before, *governors(blocks, neighbour), neighbour})
-        after = page.family(hit.field).first_descendants(hit.block)
+        family = page.family(hit.field)
+        after = family.first_descendants(hit.block)
+        if (afterword := family.afterwords.get(after[-1] if after else hit.block)) is not None:
+            with_it = (*governors(blocks, afterword), afterword, *family.first_descendants(afterword))
+            after = sorted({*after, *(place for place in with_it if place > hit.block)})
         return [
             # What introduces a block is the end of its lead-in.
             *(Hit(hit.path, hit.field, place, focus=_last_sentence(blocks[place].text)) for place in before),

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _LIST_FACTOR = 4
 _LEAST_COSINE = 0.2
 # A block is served if its chance of holding the answer is worth its bytes, in the default budget.
-_LEAST_CHANCE_A_BYTE = 5e-5
+_LEAST_CHANCE_A_BYTE = 4.85e-5
 _FEWEST_BYTES_OF_A_BLOCK, _BYTES_FOR_AN_EQUAL_OF_THE_BEST = 30, 500
 _ODDS_OF_A_NAMED_PAGE = 100
 # So that a smaller budget only cuts the results shorter.
