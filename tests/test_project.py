@@ -19,8 +19,9 @@ from orgbrief.settings.validation import validated
 
 from plugin.fixtures import PROFILE_FACT
 from plugin.kit import REPOSITORY, copy_plugin
+from samples import context
 
-DOCS = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+DOCS = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 LAYERS = [
     "limits errors",
     "budget quoting runtime",
@@ -70,11 +71,16 @@ def test_example_runs(line, project, command, user_settings):
     assert done.stdout.strip() not in ("", "No results.")
 
 
-def test_readmes_brief_is_the_real_one(cli, project):
+def test_readmes_outputs_are_the_real_ones(cli, hook, project):
     shutil.copytree(REPOSITORY / "org", project / "org")
-    brief = cli("summary").out.splitlines()
-    shown = [line for line in blocks(doc("README"), "text")[0].splitlines() if line != "⋮"]
-    assert shown == [line for line in brief if line in shown] != []
+    migration = {
+        "file_path": "db/migrations/0043_index.sql",
+        "content": "CREATE INDEX by_carrier ON shipments (id);",
+    }
+    step = hook("tool", hook_event_name="PreToolUse", tool_name="Write", tool_input=migration)
+    for block, output in zip(blocks(doc("README"), "text"), [context(step), cli("summary").out], strict=True):
+        shown = [line for line in block.splitlines() if line != "⋮"]
+        assert shown == [line for line in output.splitlines() if line in shown] != []
 
 
 def test_formats_in_the_docs_are_valid_and_complete():
