@@ -3,7 +3,9 @@
 import pytest
 
 from orgbrief.pages.formats.markdown import read_prose
+from orgbrief.pages.gate import Policy
 from orgbrief.pages.page import governors, heading_trails
+from orgbrief.pages.parse import parse_page
 from orgbrief.pages.sections import section_lines, section_name
 
 
@@ -102,6 +104,13 @@ def test_a_section_that_goes_on_after_a_tab_is_still_one():
     assert section_lines(fields, "Weed") == (3, 24)
     assert section_lines(fields, "Raw") == (10, 15)
     assert section_name(fields, 3) == "Weed"
+
+
+def test_text_after_a_box_has_its_own_line_in_a_converted_page():
+    markup = "<p>Eat.<details><summary>Sea</summary><h2>Raw</h2><p>Kelp.</details><p>Drink."
+    page = parse_page("food.html", markup, Policy())
+    last = page.fields[-1]
+    assert (last.heading, page.text.split("\n")[last.line - 1]) == ("", "Drink.")
 
 
 def test_a_box_that_holds_only_a_heading_does_not_end_it():

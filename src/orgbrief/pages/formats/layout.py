@@ -54,7 +54,7 @@ class _Writer:
         self._announced_page = 0
 
     def write_field(self, field: Field) -> Field:
-        line = 1
+        line = len(self.lines) + 2 if field.is_resumed else 1
         if field.level:
             self._separate(field.line)
             line = self._write(f"{'#' * field.level} {field.heading}")
