@@ -246,6 +246,12 @@ def test_item_comes_with_the_verdict_that_follows_its_list(cli, write):
     assert text.index("kayak at night") < text.index("…") < text.index("are forbidden")
 
 
+def test_passage_cites_its_own_section_and_not_a_label_from_above(cli, write):
+    write({"a.md": ":::danger\n\nTake care.\n\n## Night\n\nThe kayak has no lamp.\n\n:::\n"})
+    passage = cli("search", "kayak lamp", "--json").json["passages"][0]
+    assert "danger" in passage["text"].lower() and passage["line"] == 7
+
+
 def test_short_list_of_conditions_comes_whole(cli, write):
     conditions = (
         "It is allowed provided that:\n- The sea is calm\n- A friend knows\n- The kayak has a red lamp\n"

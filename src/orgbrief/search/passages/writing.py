@@ -46,7 +46,9 @@ def passages_of(page: Outline, texts: Texts, marks_of: Callable[[int, int], str]
                 lines.append(_written(blocks[place], texts[field, place], depth))
             if family.is_dangling(run[-1]) or any(family.group_of(place)[-1] > run[-1] for place in run):
                 lines.append(MARK)
-            line = blocks[run[0]].line
+            # A label or lead-in that governs whole sections is repeated in each, with its own earlier line.
+            own = (blocks[place].line for place in run if blocks[place].line >= page.fields[field].line)
+            line = next(own, blocks[run[0]].line)
             marks = marks_of(line, blocks[run[-1]].line + blocks[run[-1]].text.count("\n"))
             passages.append(Passage(page.card.path, line, page.title, heading, marks, "\n".join(lines)))
     return passages
