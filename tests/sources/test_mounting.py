@@ -197,3 +197,11 @@ def test_onboarding_says_what_the_handbook_has_answered(cli, project, write):
     assert "already has technology-stack.md" in cli("onboard", "--template").err
     saved = cli("onboard", "--answers", "-", stdin='{"sector": "Shipyards"}').out
     assert "security-compliance.md" in saved and "technology-stack.md" not in saved
+
+
+def test_teams_and_users_withheld_types_both_hold_in_every_other_source(cli, project, write, user_settings):
+    kinds = ("offer", "memo", "guide")
+    put(project / "company", {f"{kind}.md": f"---\ntype: {kind}\n---\nA {kind} text" for kind in kinds})
+    write({"orgbrief.toml": 'withheld_types = ["offer"]\n[[sources]]\npath = "company"'})
+    user_settings('withheld_types = ["memo"]')
+    assert [page["path"] for page in cli("list", "company", "--json").json["pages"]] == ["company/guide.md"]
