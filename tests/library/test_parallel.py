@@ -12,6 +12,8 @@ from orgbrief.runtime.parallel import usable_cores
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="one process does all the work")
 
+pytestmark = pytest.mark.usefixtures("command")  # it puts this checkout on the path of a new process
+
 
 def printed_by(script):
     """In a process of its own, since the test runner may have threads."""
