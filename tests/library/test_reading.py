@@ -109,3 +109,16 @@ def test_after_an_edit_only_that_page_is_parsed(cli, write, monkeypatch):
     write({"people/travel.md": "Ferries only."})
     assert "Ferries" in cli("search", "ferry").out
     assert parsed == ["people/travel.md"]
+
+
+def test_page_that_the_parser_fails_on_is_named_and_costs_no_other(cli, write, monkeypatch):
+    from orgbrief.library import loader
+
+    write(HANDBOOK)
+    parse_page = loader.parse_page
+    monkeypatch.setattr(
+        loader, "parse_page", lambda path, *rest: 1 / 0 if "travel" in path else parse_page(path, *rest)
+    )
+    result = cli("summary")
+    assert "twenty-eight" in result.out and "Hotel" not in result.out
+    assert "people/travel.md (orgbrief failed on it (ZeroDivisionError)" in result.err

@@ -117,6 +117,8 @@ def _parsed(file: _Unparsed) -> Page | Withheld | Unreadable:
         return parse_page(*file)
     except FormatError as error:
         return Unreadable(str(error))
+    except Exception as error:  # a fault of ours on one page must not cost all the others
+        return Unreadable(f"orgbrief failed on it ({type(error).__name__}); please report that")
 
 
 def _real_place(source: Source, path: str) -> str:
