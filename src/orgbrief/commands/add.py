@@ -67,9 +67,13 @@ def _team_folder(options: Namespace) -> str | None:
         return None if options.own else os.path.realpath(os.path.expanduser(options.org))
     if options.team:
         return os.path.realpath(team_folder())
-    places = first_folder.candidates(None, os.getcwd(), Settings(user_values(), {}))
-    in_use = (place for place in places if place.origin == first_folder.REPOSITORY and not place.objection)
-    return next((os.path.realpath(place.folder) for place in in_use), None)
+    candidates = first_folder.candidates(None, os.getcwd(), Settings(user_values(), {}))
+    in_use = (
+        candidate
+        for candidate in candidates
+        if candidate.origin == first_folder.REPOSITORY and not candidate.objection
+    )
+    return next((os.path.realpath(candidate.folder) for candidate in in_use), None)
 
 
 def _entry(options: Namespace, repository: str | None) -> dict[str, Any]:

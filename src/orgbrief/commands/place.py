@@ -16,8 +16,8 @@ def add_place_options(parser: ArgumentParser, *, team: str, own: str) -> None:
 
 def team_folder() -> str:
     """This repository's org/, which may not exist yet."""
-    places = first_folder.candidates(None, os.getcwd(), Settings(user_values(), {}))
-    [team] = [place for place in places if place.origin == first_folder.REPOSITORY]
+    candidates = first_folder.candidates(None, os.getcwd(), Settings(user_values(), {}))
+    [team] = [candidate for candidate in candidates if candidate.origin == first_folder.REPOSITORY]
     if team.objection not in ("", first_folder.NO_PAGE, first_folder.ONLY_UNREAD):
         raise OrgbriefError(f"{team.folder} would not be used: {team.objection}")
     return team.folder

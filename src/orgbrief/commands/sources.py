@@ -79,9 +79,9 @@ def _line(source: dict[str, Any]) -> str:
 
 
 def _remove(options: Namespace) -> None:
-    places = first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
+    candidates = first_folder.candidates(options.org, os.getcwd(), Settings(user_values(), {}))
     # A folder chosen with `use` is often a shared clone, which is not this command's to change.
-    folders = [place.folder for place in places if place.origin != first_folder.CHOSEN]
+    folders = [candidate.folder for candidate in candidates if candidate.origin != first_folder.CHOSEN]
     files = [] if options.own else [(os.path.join(folder, TEAM_FILE), True) for folder in folders]
     files += [] if options.team else [(user_folders.user_settings_file(), False)]
     folder_sources = []

@@ -22,19 +22,19 @@ def merged(
     answer: NotesAnswer, batch: Mapping[str, Assignment], earlier: Mapping[str, Notes]
 ) -> tuple[dict[str, Notes], int]:
     """The new notes by page, and how many sections' notes were for headings outside the batch."""
-    given: dict[str, PageNotes] = {}
+    answered: dict[str, PageNotes] = {}
     for page in answer.pages:
-        if page.path not in batch or page.path in given:
-            fault = "twice" if page.path in given else "which was not in its batch"
+        if page.path not in batch or page.path in answered:
+            fault = "twice" if page.path in answered else "which was not in its batch"
             raise WrongPageError(
                 f"the agent answered for {page.path[:200]!r}, {fault}; nothing of it is written"
             )
-        given[page.path] = page
+        answered[page.path] = page
     notes, skipped = {}, 0
     for path, assigned in batch.items():
         is_split = len(assigned.headings) < assigned.section_count
-        if path in given or is_split:
-            page = given.get(path, PageNotes(path=path))
+        if path in answered or is_split:
+            page = answered.get(path, PageNotes(path=path))
             sections = _sections(page, assigned)
             skipped += len(page.sections) - len(sections)
             notes[path] = _combined(earlier.get(path), page, sections, assigned)

@@ -155,19 +155,22 @@ class Library:
         return self._opened
 
 
-def open_library(given: str | None, project: str | None, *, wait: bool = False) -> Library:
-    """The sources for a session in `project`, or those of the folder `given`. Raises NoOrgError for none.
+def open_library(org_option: str | None, project: str | None, *, wait: bool = False) -> Library:
+    """The sources for a session in `project`, or of what `--org` names. Raises NoOrgError for none.
 
     With `wait`, a git source that is being fetched for the first time gets some seconds to arrive.
     """
-    selection = Selection(given, project)
+    selection = Selection(org_option, project)
     library = Library(selection.root, selection.settings, source=selection.label)
     mounts = selection.mounts
     library.sources, library.remotes, library.problems = mounts.sources, mounts.remotes, mounts.problems
     library.project, library.displaced = selection.project, selection.displaced
     library.key = digest_of(fingerprint(), library.root, library.settings.scopes, selection.besides)
-    library.reopening = [f"--org={given or ''}", f"--project={os.path.abspath(project) if project else ''}"]
-    return open_library(given, project) if wait and _waited_for_first_fetches(library) else library
+    library.reopening = [
+        f"--org={org_option or ''}",
+        f"--project={os.path.abspath(project) if project else ''}",
+    ]
+    return open_library(org_option, project) if wait and _waited_for_first_fetches(library) else library
 
 
 def _waited_for_first_fetches(library: Library) -> bool:

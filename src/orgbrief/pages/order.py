@@ -81,7 +81,7 @@ def reading_order(path: str) -> tuple[int, list[str], bool, str, str]:
     if folded in CANONICAL_FILES:
         rank = CANONICAL_FILES.index(folded)
     else:
-        rank = len(CANONICAL_FILES) + (folded == FREE_CONTEXT)
+        rank = len(CANONICAL_FILES) + (1 if folded == FREE_CONTEXT else 0)
     folder, _, name = path.rpartition("/")
     # The exact spelling keeps folders that differ only in case apart.
     parts = [f"{part.casefold()}\0{part}" for part in folder.split("/")]

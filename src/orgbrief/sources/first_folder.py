@@ -11,7 +11,7 @@ from orgbrief.sources.corrections import TEAM_FOLDER
 from orgbrief.sources.listing import holds_a_page
 from orgbrief.sources.repository import empty_submodules, is_home, repository_root
 
-GIVEN = "given with --org or ORGBRIEF_ORG"
+BY_OPTION = "given with --org or ORGBRIEF_ORG"
 REPOSITORY = "this repository's org/"
 CHOSEN = "chosen with `use`"
 OWN = "your own folder"
@@ -28,12 +28,12 @@ class Candidate:
         """Why it cannot be used; empty if it can."""
 
 
-def candidates(given: str | None, project: str | None, settings: Settings) -> list[Candidate]:
+def candidates(org_option: str | None, project: str | None, settings: Settings) -> list[Candidate]:
     """The places to look, in order. The first without an objection is used."""
     found = []
-    if given := given or os.environ.get("ORGBRIEF_ORG", "").strip():
-        folder = os.path.abspath(os.path.join(project or "", os.path.expanduser(given)))
-        found.append(Candidate(GIVEN, folder))
+    if named := org_option or os.environ.get("ORGBRIEF_ORG", "").strip():
+        folder = os.path.abspath(os.path.join(project or "", os.path.expanduser(named)))
+        found.append(Candidate(BY_OPTION, folder))
     if project:
         found.append(_in_repository(project, settings))
     if settings.org:

@@ -29,7 +29,7 @@ class Mounts:
         """Every git source that is named, whether or not it is served yet."""
         self.problems: list[Problem] = []
         self._settings = settings
-        self._places: dict[str, object] = {}
+        self._named: dict[str, object] = {}
         """What each name stands for."""
 
     def note_settings(self, path: str, values: dict[str, Any]) -> None:
@@ -96,12 +96,14 @@ class Mounts:
         """Whether that folder is a source, or a clone of one."""
         if os.path.realpath(folder) in {source.root for source in self.sources}:
             return True
-        places = {remote.place for remote in self.remotes if remote.is_trusted}
+        addresses = {remote.place for remote in self.remotes if remote.is_trusted}
         top = repository_root(folder)
-        if not places or any(source.top == top for source in self.sources):
+        if not addresses or any(source.top == top for source in self.sources):
             return False
         origin = origin_of(top)
-        return not places.isdisjoint({os.path.realpath(top), origin, origin.rstrip("/").removesuffix(".git")})
+        return not addresses.isdisjoint(
+            {os.path.realpath(top), origin, origin.rstrip("/").removesuffix(".git")}
+        )
 
     def _add_folder(self, entry: Entry, path: str) -> None:
         root = os.path.realpath(os.path.join(path, entry.get("folder", "")))
@@ -152,16 +154,16 @@ class Mounts:
     def _claim(self, entry: Entry, place: object) -> bool:
         """Takes the entry's name. A source that is named twice is served once, which is no fault."""
         name = entry["name"].casefold()
-        if place in self._places.values():
+        if place in self._named.values():
             return False
-        if name in self._places:
+        if name in self._named:
             self._fail(
                 entry, "two sources have this name, and only the first is served", "Rename one of them."
             )
         elif self._is_taken(f"{entry['name']}/", place):
             self._fail(entry, "the first folder has a subfolder of this name", "Rename one of them.")
         else:
-            self._places[name] = place
+            self._named[name] = place
             return True
         return False
 

@@ -43,7 +43,7 @@ class Selection:
         team_file, user_file = os.path.join(self.root, TEAM_FILE), user_folders.user_settings_file()
         mounts.note_settings(team_file, team)
         mounts.note_settings(user_file, user)
-        is_alone = chosen.origin == first_folder.GIVEN
+        is_alone = chosen.origin == first_folder.BY_OPTION
         users_entries = [] if is_alone else user.get("sources", [])
         if self.root == os.path.realpath(user_folders.own_org_folder()):
             mounts.add_users(team.get("sources", ()), team_file)

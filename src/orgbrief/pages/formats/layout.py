@@ -62,7 +62,7 @@ class _Writer:
         depths: list[int] = []
         for block in field.blocks:
             is_in_item = block.parent >= 0 and field.blocks[block.parent].kind == ITEM
-            depths.append(depths[block.parent] + is_in_item if block.parent >= 0 else 0)
+            depths.append(depths[block.parent] + (1 if is_in_item else 0) if block.parent >= 0 else 0)
             goes_on = bool(blocks) and (block.kind == ROW or block.kind == blocks[-1].kind == ITEM)
             self._separate(block.line, with_blank_line=not goes_on)
             blocks.append(self._write_block(block, "  " * depths[-1]))

@@ -120,7 +120,9 @@ class _Reader:
                 flow.separate("; ")
             self._open.append(None if flow.held else self._container(tag, detail, start))
             if tag == "CodeBlock":
-                self._code_line = source.line_at(start) + (type(detail) is dict)  # after its fence
+                self._code_line = source.line_at(start) + (
+                    1 if type(detail) is dict else 0
+                )  # after its fence
                 self._inline.start_verbatim()
         elif tag == "TableCell":
             flow.held += 1
