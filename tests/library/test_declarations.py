@@ -77,3 +77,10 @@ def test_required_that_is_neither_true_nor_false_is_a_fault():
     declaration, (fault,) = declared(required="ture")
     assert not declaration.required
     assert "neither true nor false" in fault.message
+
+
+def test_cursors_always_apply_puts_a_page_in_the_brief_and_holds_nothing():
+    always, _ = declared(alwaysapply="true", globs="*.ts")
+    assert (always.belongs_in_brief, always.required, always.patterns) == (True, False, ())
+    by_glob, _ = declared(alwaysapply="false", globs="*.ts")
+    assert (by_glob.belongs_in_brief, by_glob.patterns) == (False, ("*.ts",))

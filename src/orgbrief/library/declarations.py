@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from orgbrief.library.view import View
 
 _GLOB_KEYS = ("applies_to", "appliesto", "apply_to", "applyto", "paths", "globs")
-_KEYS = frozenset((*_GLOB_KEYS, "commands", "required"))
+_ALWAYS_KEYS = ("alwaysapply", "always_apply")
+_KEYS = frozenset((*_GLOB_KEYS, *_ALWAYS_KEYS, "commands", "required"))
 _YES, _NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0", "", "null", "~")
 # Claude Code's permission rules are written Bash(git commit:*).
 _COMMAND = re.compile(r"(?:\$ +)?(?:bash\((?P<rule>.*)\)|(?P<plain>.*))", re.DOTALL)
@@ -31,11 +32,13 @@ class Declaration(NamedTuple):
     commands: tuple[tuple[str, ...], ...]
     """Each as its words, such as ("git", "commit")."""
     required: bool
+    always: bool = False
+    """Cursor's `alwaysApply`."""
 
     @property
     def belongs_in_brief(self) -> bool:
         """Also where none of its globs can match: a required page must arrive somehow."""
-        return self.required and not (self.patterns or self.commands)
+        return self.always or (self.required and not (self.patterns or self.commands))
 
 
 class Declarations(NamedTuple):
@@ -61,7 +64,7 @@ def declarations(view: View) -> Declarations:
     for path, values in sorted(stated.items()):
         declaration, its_faults = read_declaration(path, values)
         faults += its_faults
-        declares = declaration.patterns or declaration.commands or declaration.required
+        declares = declaration.patterns or declaration.commands or declaration.belongs_in_brief
         if declares and not view.catalog.card(path).is_dead:
             pages.append(declaration)
     return Declarations(pages, faults)
@@ -71,15 +74,18 @@ def read_declaration(path: str, values: Values) -> tuple[Declaration, list[Findi
     """`values` is a page's header. A glob that cannot match is reported, and the others still count."""
     patterns, faults = _patterns(values)
     commands = [words for value in values.get("commands", ()) for words in _commands(value)]
-    answers = [folded(value) for value in values.get("required", ())]
-    faults += [f"required: {answer[:40]} is neither true nor false" for answer in answers if _unclear(answer)]
-    required = any(answer in _YES for answer in answers)
-    declaration = Declaration(path, tuple(patterns), tuple(commands), required)
+    answers = [(key, folded(value)) for key in ("required", *_ALWAYS_KEYS) for value in values.get(key, ())]
+    faults += [
+        f"{key}: {answer[:40]} is neither true nor false"
+        for key, answer in answers
+        if answer not in (*_YES, *_NO)
+    ]
+    affirmed = {key for key, answer in answers if answer in _YES}
+    required, always = "required" in affirmed, not affirmed.isdisjoint(_ALWAYS_KEYS)
+    if always and not required:
+        patterns = []  # as in Cursor: the page is in the context already
+    declaration = Declaration(path, tuple(patterns), tuple(commands), required, always)
     return declaration, [Finding(path, _KIND, fault) for fault in faults]
-
-
-def _unclear(answer: str) -> bool:
-    return answer not in _YES and answer not in _NO
 
 
 def _stated_in_headers(catalog: Catalog) -> dict[str, Values]:
