@@ -21,7 +21,7 @@ PATCH = """*** Begin Patch
 +two
 *** Delete File: dead.py
 *** End Patch"""
-PATCHED = {"a b.py": "one\n*** Add File: not-a-file", "old.sql": "", "new.sql": "two"}
+PATCHED = {"a b.py": "one\n*** Add File: not-a-file", "old.sql": "", "new.sql": "two", "dead.py": ""}
 EDITS = [{"old_string": "x", "new_string": "one"}, {"old_string": "y", "new_string": "two"}]
 
 

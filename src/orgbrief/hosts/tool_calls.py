@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     Reader = Callable[[object, str], Step | None]
     """From a call's arguments and the assistant's folder; None where the arguments name nothing."""
 
-_PATCH_FILES = ("*** Add File: ", "*** Update File: ", "*** Move to: ")
+_PATCH_FILES = ("*** Add File: ", "*** Update File: ", "*** Move to: ", "*** Delete File: ")
 
 
 def reads(path_key: str) -> Reader:
