@@ -47,6 +47,8 @@ def test_paths_start_from_the_current_folder(cli, project, monkeypatch):
 
 def test_no_rules_is_said_and_a_path_outside_is_refused(cli):
     assert cli("rules", "reel.abc")[:2] == (0, "No rules were found.\n")
+    assert cli("rules", "--command", "ls")[:2] == (0, "No rules were found.\n")
+    assert "a path is empty" in cli("rules", "").err
     outside = cli("rules", "../Dockerfile")
     assert outside.code == 1 and "outside the project" in outside.err
 

@@ -46,7 +46,9 @@ class Change:
         ids = []
         for name in (start or "HEAD", end or "HEAD"):
             if not (found := self._id_of(name)):
-                raise OrgbriefError(f"{name[:200]!r} is no branch, tag or commit here; in CI, fetch it first")
+                is_file = os.path.exists(os.path.join(self._root, name))
+                remedy = "name files before --diff" if is_file else "in CI, fetch it first"
+                raise OrgbriefError(f"{name[:200]!r} is no branch, tag or commit here; {remedy}")
             ids.append(found)
         try:
             base = run_git(["merge-base", *ids], self._root).strip()

@@ -37,6 +37,8 @@ def rules_for(
     """`diff` is a git ref. Relative `paths` start from `cwd`, which is by default the project."""
     if not (paths or command or diff is not None):
         raise OrgbriefError("give paths, a command or a diff")
+    if "" in paths:
+        raise OrgbriefError("a path is empty")
     effects = Effects(Step(SHELL, command=command, folder=cwd), view.library)
     text_of = _add_files(effects, paths, diff)
     judged = _most_varied(effects.files_to_judge())
@@ -46,7 +48,7 @@ def rules_for(
     review = _Review(view, effects, topics, budget)
     if review.gatherer.searcher.wants_indexing:
         view.library.start_indexing()
-    return review.answer(unjudged=judged[_MOST_FILES_JUDGED:])
+    return review.answer(judged[_MOST_FILES_JUDGED:], diff is not None and not (effects.written or command))
 
 
 def _add_files(effects: Effects, paths: Sequence[str], diff: str | None) -> Callable[[str], str]:
@@ -108,13 +110,13 @@ class _Review:
             for subject in dict.fromkeys([*effects.written, *declaring, *topics])
         }
 
-    def answer(self, unjudged: list[str]) -> Answer:
+    def answer(self, unjudged: list[str], is_empty_diff: bool) -> Answer:
         rules = [text for text in (self._declared.text, self._inferred.text) if text]
         if rules:
             text = _OPENING + "\n".join([*self._index(unjudged), *rules])
         else:
             text = "\n".join(
-                ["No rules were found." if self._pages_of else "Nothing has changed.", *_note(unjudged)]
+                ["Nothing has changed." if is_empty_diff else "No rules were found.", *_note(unjudged)]
             )
         data = {
             "files": [
