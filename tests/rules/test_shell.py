@@ -9,6 +9,9 @@ from orgbrief.rules.languages import language_of_file
 from orgbrief.rules.shell import commands_in
 from orgbrief.rules.step import SHELL, Step
 
+MESSAGE = 'Fit the 19" rack (again); terraform apply'
+COMMIT = f"git commit -m \"$(cat <<'EOF'\n{MESSAGE}\nEOF\n)\""
+
 
 @pytest.fixture
 def effects(make_library, project):
@@ -31,6 +34,11 @@ def effects(make_library, project):
         ("git push --force", "git push origin main --force", True),
         ("git push --force", "git push origin main", False),
         ("terraform", "sudo -E terraform apply", True),
+        ("terraform apply", "sudo -u deploy terraform apply", True),
+        ("terraform apply", 'echo "Done: $(terraform apply)"', True),
+        ("terraform apply", "echo '$(terraform apply)'", False),
+        ("git push", f"{COMMIT} && git push", True),
+        ("terraform apply", COMMIT, False),
         ("sudo", "sudo reboot", True),
         ("npm run deploy*", "npm run deploy:staging", True),
         ("pytest", "uv run pytest -q", True),
@@ -51,6 +59,9 @@ def test_declared_command_is_told_from_a_mention_of_it(declared, line, is_match)
         "bundle exec rspec spec/",
         "python -m pytest -x",
         "./gradlew :app:test",
+        "./gradlew :app:testDebugUnitTest",
+        "docker compose exec web pytest -x",
+        "docker run --rm api npm test",
         "go build ./... && go test ./...",
         "kubectl -n shop get pods",
         "gh pr view 12",
@@ -74,6 +85,8 @@ def test_looking_around_and_testing_are_not_judged(effects, line):
         ("go get example.com/left-pad", "go"),
         ("python -m venv .venv", "venv"),
         ("docker build -t api .", "docker"),
+        ("docker run --privileged api", "docker"),
+        ("./gradlew publish", "gradlew"),
     ],
 )
 def test_command_that_decides_something_is_judged(effects, line, program):
@@ -88,6 +101,35 @@ def test_files_are_found_in_a_command(effects):
     composed = {"api/Dockerfile": "FROM node", ".env": "A=1", "api/app.py": "s/a/b/"}
     assert (found.written, found.files_to_judge()) == (composed | {"api/b.sql": ""}, [*composed])
     assert found.read == ["api/main.go"]
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("cp seed/a.sql db/", ["db/a.sql"]),
+        ("cp a.sql org", ["org/a.sql"]),
+        ("cp -t db a.sql b.sql", ["db/a.sql", "db/b.sql"]),
+        ("git mv a.sql db/b.sql", ["a.sql", "db/b.sql"]),
+        ("git rm db/a.sql", ["db/a.sql"]),
+        ("perl -pi -e s/a/b/ db/a.sql", ["db/a.sql"]),
+        ("sed -Ei -e s/a/b/ -e s/c/d/ a.sql", ["a.sql"]),
+        ("(cd db && touch a.sql); touch b.sql", ["db/a.sql", "b.sql"]),
+        ("bash -c 'cd db; touch a.sql'; touch b.sql", ["db/a.sql", "b.sql"]),
+        ("cd db; x=$(cd ..; pwd); touch a.sql", ["db/a.sql"]),
+    ],
+)
+def test_files_that_a_line_changes(effects, line, written):
+    assert [*effects(line).written] == written
+
+
+def test_message_given_as_a_here_document_is_the_commits_own(effects):
+    (commit,) = effects(COMMIT).commands_to_judge()
+    assert commit.words == ["git", "commit", "-m", MESSAGE]
+
+
+@pytest.mark.parametrize("opening", ["(", '"$(', "$(a "])
+def test_deep_nesting_is_read_to_its_end(opening):
+    assert commands_in(f"git push; {opening * 5_000}")[0].words == ["git", "push"]
 
 
 @given(st.text("ab '\"\\\n<>|&;$()#-=`2", max_size=40))

@@ -8,8 +8,8 @@ from orgbrief.runtime.digest import digest_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from orgbrief.context.session import Session
+    from orgbrief.rules.command import Command
     from orgbrief.rules.effects import Effects
-    from orgbrief.rules.shell import Command
 
 ALLOWANCE_BYTES = 24_000
 """Of inferred rules, for one agent until its context is emptied."""
@@ -20,6 +20,7 @@ _LOOKS_AT_A_FILE = 4
 # Each step may take this share of what is left, so that late steps still get their likeliest rules.
 _SHARE_OF_WHAT_IS_LEFT = 1 / 5
 _SMALLEST_STEP_BYTES = 900
+_BYTES_THAT_DOUBLE_THRIFT = 5_000
 _FAREWELL_BYTES = 300
 
 
@@ -50,9 +51,16 @@ class StepMemory:
 
     def room(self) -> int:
         """For this step's inferred rules; 0 once the allowance is spent."""
-        left = ALLOWANCE_BYTES - _FAREWELL_BYTES - (self._session.spent() if self._session else 0)
+        left = ALLOWANCE_BYTES - _FAREWELL_BYTES - self._spent()
         share = max(int(left * _SHARE_OF_WHAT_IS_LEFT), _SMALLEST_STEP_BYTES)
         return min(share, limits.STEP_BYTES) if left >= _SMALLEST_STEP_BYTES else 0
+
+    def thrift(self) -> float:
+        """Rises from 1 as the allowance goes, so that weak rules now leave room for strong ones later."""
+        return float(2 ** (self._spent() / _BYTES_THAT_DOUBLE_THRIFT))
+
+    def _spent(self) -> int:
+        return self._session.spent() if self._session else 0
 
 
 def _look(subject: object, number: int) -> str:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from orgbrief.pages.order import is_page_name
+from orgbrief.rules.command import Command
+from orgbrief.rules.file_commands import edits_in_place, files_changed, script_and_files, text_spelled_out
 from orgbrief.rules.routine import SHOWING_FILES, is_routine
-from orgbrief.rules.shell import Command, commands_in
+from orgbrief.rules.shell import commands_in
 from orgbrief.rules.step import READ, WRITE, Step, opening_of
 
 TYPE_CHECKING = False
@@ -36,8 +38,7 @@ class Effects:
         self.commands = commands_in(step.command)[:_MOST_COMMANDS]
         for path, text in step.files.items():
             self.add(READ if step.kind == READ else WRITE, path, text)
-        for command in self.commands:
-            self._follow(command.unwrapped())
+        self._follow_commands()
 
     def files_to_judge(self) -> list[str]:
         """The written files that rules are inferred for."""
@@ -73,19 +74,32 @@ class Effects:
         """Empty for a file outside the project."""
         return file and (_within(self.root, file) or _within(self.root, os.path.realpath(file)))
 
+    def _follow_commands(self) -> None:
+        start = self._folder
+        folders: dict[tuple[int, ...], str] = {(): start}
+        for command in self.commands:
+            around = command.subshell
+            while around not in folders:
+                around = around[:-1]
+            self._folder = folders[around]
+            self._follow(command.unwrapped())
+            folders[command.subshell] = self._folder
+        self._folder = start
+
     def _follow(self, command: Command) -> None:
         program, operands = command.program, command.operands
         if program in ("cd", "pushd") and operands:
             self._folder = self.file_named(operands[0]) or self._folder
-        elif program == "sed" and any(word.startswith(("-i", "--in-place")) for word in command.words):
-            script, *paths = [operand for operand in operands if operand] or [""]
+        elif edits_in_place(command):
+            script, paths = script_and_files(command)
             for path in paths:
                 self.add(WRITE, path, script)
         elif program in SHOWING_FILES:
-            for path in operands[1:] if program == "sed" else operands:
+            for path in script_and_files(command)[1] if program == "sed" else operands:
                 self.add(READ, path)
-        spelled_out = _text_spelled_out(command)
-        for path in [*command.outputs, *_files_changed(command)][:_MOST_FILES_OF_A_COMMAND]:
+        spelled_out = text_spelled_out(command)
+        changed = files_changed(command, lambda name: os.path.isdir(self.file_named(name)))
+        for path in [*command.outputs, *changed][:_MOST_FILES_OF_A_COMMAND]:
             self.add(WRITE, path, spelled_out)
 
     def _is_handbooks_own(self, file: str) -> bool:
@@ -94,18 +108,6 @@ class Effects:
         if served is None:
             return False
         return is_page_name(served) or any(name in _OWN_NAMES for name in served.split("/"))
-
-
-def _text_spelled_out(command: Command) -> str | None:
-    if command.program in ("echo", "printf"):
-        return " ".join(command.operands)
-    return command.input if command.input and command.program in ("cat", "tee") else None
-
-
-def _files_changed(command: Command) -> list[str]:
-    if command.program == "cp":
-        return command.operands[-1:]
-    return command.operands if command.program in ("tee", "touch", "mv", "rm") else []
 
 
 def _within(root: str, file: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from orgbrief.library.declarations import Declaration
 from orgbrief.library.globs import literal_part, matches
 from orgbrief.pages.spelling import folded
+from orgbrief.rules.command import Command
 from orgbrief.rules.effects import Effects
-from orgbrief.rules.shell import Command
 
 
 def is_read(declaration: Declaration, effects: Effects) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from orgbrief.rules.shell import Command, word_set
+from orgbrief.rules.command import Command, word_set
 
 SHOWING_FILES = word_set("cat head tail less more bat nl sed type get-content gc")
 _LOOKING = SHOWING_FILES | word_set(
@@ -21,6 +21,7 @@ _CHECKING = word_set(
 )
 _INTERPRETERS = word_set("python python3 py node ruby perl php deno sh bash zsh")
 _BUILDERS = word_set("make just npm pnpm yarn bun bundle cargo go dotnet mvn mvnw gradle gradlew uv")
+_CONTAINERS = word_set("docker docker-compose podman kubectl")
 _BUILDING = word_set("build compile clean start dev run install i ci sync restore verify package")
 _LOOKING_VERBS = word_set(
     "test tests spec check lint vet clippy fmt format typecheck validate status diff log logs show list ls "
@@ -48,12 +49,21 @@ def is_routine(command: Command) -> bool:
         return True  # a script that is there already
     if program in _BUILDERS and all(word in _BUILDING or word.startswith(".") for word in operands):
         return True
+    if program in _CONTAINERS and {"exec", "run"} & {*operands[:2]}:
+        return _runs_a_check(operands)
+    if program in ("gradle", "gradlew"):  # as in :app:testDebugUnitTest
+        return any(task.rpartition(":")[2].startswith(("test", "lint", "check")) for task in operands)
     if program == "go" and operands[:1] == ["get"]:
         return False
     # As in `npm run test:unit`, `kubectl get pods`, `gh pr view` and `./run-tests.sh`.
     if operands and operands[0] in _ADDING_VERBS:
         return False
     return any(map(_only_looks, [program.partition(".")[0], *operands[:2]]))
+
+
+def _runs_a_check(operands: list[str]) -> bool:
+    """As in `docker compose exec web pytest`. Where the inner command starts is not known."""
+    return operands[-1] == "test" or not _CHECKING.isdisjoint(operands)
 
 
 def _only_looks(word: str) -> bool:
