@@ -1,7 +1,8 @@
 """Derives the weights in orgbrief/rules/fitted/, and plays each corpus on weights fitted without it.
 
 Usage: sh scripts/benchmark fit_rules keywords|minilm|granite CORPUS... [--also CORPUS...]
-A corpus is a folder with org/ and work.jsonl. Those after --also are played, but never fitted on.
+A corpus is a folder with org/. It is fitted on the tasks that tasks/ here keeps under its name, and its own
+work.jsonl is only played, as are the corpora after --also. tasks/README.md says where to get the pages.
 """
 
 import argparse
@@ -14,8 +15,8 @@ import numpy as np
 
 from orgbrief.bakeoff.questions import comparable
 from orgbrief.bakeoff.tables import share_as_text
-from orgbrief.bakeoff.tasks import read_tasks
-from orgbrief.bakeoff.work import play_work
+from orgbrief.bakeoff.tasks import Task, read_tasks
+from orgbrief.bakeoff.work import STEP, play_work
 from orgbrief.library.library import Library
 from orgbrief.rules import inference
 from orgbrief.rules.effects import Effects
@@ -28,8 +29,8 @@ from orgbrief.settings.values import Settings
 SHRINKAGE, FLOOR_SHRINKAGE = 0.01, 0.003
 COSINE_SCALE = 4
 """Cosines vary less than the other signals, and would otherwise be shrunk the most."""
-FLOOR_LENIENCY = 1.0
-"""A missed rule costs more than a needless one, so the floor lies this far below even odds."""
+TASKS = Path(__file__).with_name("tasks")
+CHARACTERS_OF_AN_ANSWER = 80
 
 
 class Case(NamedTuple):
@@ -42,11 +43,30 @@ def library_of(corpus, model):
     return Library(str(corpus / "org"), Settings({"model": False if model == "keywords" else model}, {}))
 
 
+def kept_tasks(corpus, view):
+    """A task that is kept here names its rule by line, and the opening of that block is its answer."""
+    outlines, rows = Outlines(view), [*rows_of(corpus.name), *rows_of("neutral")]
+    for row in rows:
+        if "line" in row:
+            page = outlines[row["file"]]
+            block = page.block(hit_at(page, row.pop("line")))
+            row["answer"] = block.text[:CHARACTERS_OF_AN_ANSWER]
+    return {number: Task(**row) for number, row in enumerate(rows, 1)}
+
+
+def rows_of(name):
+    return map(json.loads, (TASKS / f"{name}.jsonl").read_text("utf-8").splitlines())
+
+
+def hit_at(page, line):
+    return [hit for hit in page.hits() if 1 < page.block(hit).line <= line][-1]
+
+
 def cases_of(corpus, model):
     def collect(view):
         searcher, outlines = Searcher(view), Outlines(view)
         searcher.index(lambda *_: None)
-        for task in read_tasks(str(corpus / "work.jsonl"))[0].values():
+        for task in kept_tasks(corpus, view).values():
             if topic := topic_of(task, view.library):
                 evidence = inference.evidence_of(searcher, outlines, topic)
                 blocks = [block for page in evidence.pages if page.path == task.file for block in page.blocks]
@@ -67,25 +87,28 @@ def topic_of(task, library):
     effects = Effects(task.step.as_step(str(Path.cwd()), task.prompt), library)
     if commands := effects.commands_to_judge():
         return topic_of_commands(commands, task.prompt)
-    return next((topic_of_file(*file, task.prompt) for file in effects.written.items()), None)
+    return next(
+        (topic_of_file(path, effects.written[path], task.prompt) for path in effects.files_to_judge()), None
+    )
 
 
 def fit(cases):
-    pages = [
-        (
-            [page.signals for page in case.evidence.pages],
-            [page.path == case.file for page in case.evidence.pages],
-        )
-        for case in cases
-    ]
-    blocks = [
+    """The blocks first, since the best block's score is a signal of its page and of the floor."""
+    block = fit_choice(
         ([block.signals for block in page.blocks], case.right_blocks)
         for case in cases
         for page in case.evidence.pages
         if page.path == case.file
-    ]
-    floor = fit_floor([case.evidence.floor for case in cases], [case.file is not None for case in cases])
-    return inference.Weights(fit_choice(pages), fit_choice(blocks), floor)
+    )
+    page = fit_choice(
+        (
+            [inference.page_signals(page, block) for page in case.evidence.pages],
+            [page.path == case.file for page in case.evidence.pages],
+        )
+        for case in cases
+    )
+    floors = [inference.floor_signals(case.evidence, block) for case in cases]
+    return inference.Weights(page, block, fit_floor(floors, [case.file is not None for case in cases]))
 
 
 def fit_choice(choices):
@@ -119,7 +142,6 @@ def fit_floor(rows, should_speak):
         chance = 1 / (1 + np.exp(-signals @ weights))
         curve = signals.T @ (signals * (share * chance * (1 - chance))[:, None]) + shrinkage
         weights += np.linalg.solve(curve, signals.T @ (share * (wanted - chance)) - shrinkage @ weights)
-    weights[names.index("constant")] += FLOOR_LENIENCY
     return named(names, weights * scales)
 
 
@@ -134,11 +156,20 @@ def named(names, weights):
 
 
 def report(corpus, model, weights):
+    library = library_of(corpus, model)
+    if (corpus / "work.jsonl").exists():
+        tasks, _ = read_tasks(str(corpus / "work.jsonl"))
+    else:
+        tasks = library.call(lambda view: kept_tasks(corpus, view))
     with patch.object(inference, "weights_of", lambda _: weights):
-        data = play_work(library_of(corpus, model), *read_tasks(str(corpus / "work.jsonl")), lambda *_: None)
+        data = play_work(library, tasks, "", lambda *_: None)
     _, before, after = (share_as_text(arm["delivered"]) for arm in data["arms"].values())
+    sizes = [task["bytes"][STEP] for task in data["tasks"]]
+    spoken, speaking = sum(sizes), sum(map(bool, sizes))
     print(
-        f"{corpus.name}: {before} before the step, {after} with it; silent {share_as_text(data['silence'])}"
+        f"{corpus.name}: {before} before the step, {after} with it; silent {share_as_text(data['silence'])}; "
+        f"{spoken // max(speaking, 1):,} bytes a step that speaks; "
+        f"in one session {share_as_text(data['one_session']['delivered'])}"
     )
 
 

@@ -34,6 +34,7 @@ def test_counts_what_the_real_hook_gives(work, hook):
     data = work([SHIP, UNRELATED, LOOKING, NOT_NEUTRAL], "--json").json
     assert [arm["delivered"]["count"] for arm in data["arms"].values()] == [0, 0, 1]
     assert (data["silence"]["count"], data["silence"]["of"]) == (1, 2)
+    assert data["one_session"]["delivered"]["count"] == 1
     hook("session-start")
     real = hook("tool", tool_name="Write", tool_input={"file_path": "Dockerfile", "content": DOCKERFILE})
     size = len(real["hookSpecificOutput"]["additionalContext"].encode())

@@ -14,6 +14,8 @@ from orgbrief.library.notes import Notes, write_notes
 from orgbrief.rules.prescribing import wording_of
 from orgbrief.rules.step import READ, SHELL, WRITE, Step
 
+from samples import generated
+
 REQUIRED = "applies_to: db/**\nrequired: true"
 
 
@@ -100,6 +102,24 @@ def test_long_session_stays_within_its_allowance_and_says_when_it_is_spent(step,
     assert sum("Call org_rules" in text for text in texts) == 1 and texts[-1] == ""
     write({"schema.md": declaring("applies_to: '*.sql'")})
     assert LOCKS in step("one.sql", "").context
+
+
+def test_late_step_of_a_session_leaves_out_the_unlikely_rules(step, write):
+    rules = (f"- Review registry {number} with its owners in the spring.\n" for number in range(15))
+    write({"containers.md": f"{PAGES['containers.md']}\n## Upkeep\n\n{''.join(rules)}"})
+    early = step("Dockerfile", DOCKERFILE, session="early").context
+    Session("late", "").claim(["earlier steps"], 15_000)
+    late = step("Dockerfile", DOCKERFILE, session="late").context
+    assert PINNED in early and PINNED in late
+    assert len(late) < len(early) < 1_700, "both have the room for all of them"
+
+
+def test_always_apply_page_is_whole_in_the_brief(write, cli):
+    text = "The schema is old, and many teams share it.\n\n" * 15 + LOCKS
+    write(generated(200, fields=2) | {"schema.mdc": declaring("globs:\nalwaysApply: false", text)})
+    assert LOCKS not in cli("summary").out
+    write({"schema.mdc": declaring("globs:\nalwaysApply: true", text)})
+    assert LOCKS in cli("summary").out
 
 
 def test_dead_decision_is_no_rule(step, write):

@@ -107,7 +107,7 @@ def work_as_text(data: dict[str, Any]) -> str:
         f"Silent on neutral steps: {share_as_text(data['silence'])}",
         f"Largest step: {data['largest_step_bytes']:,} bytes",
         f"All {session['steps']:,} steps in one session: {session['bytes']:,} bytes, "
-        f"of which {session['inferred_bytes']:,} inferred",
+        f"of which {session['inferred_bytes']:,} inferred; delivered {share_as_text(session['delivered'])}",
         f"Lines whose rule did not arrive: {', '.join(missed) or 'none'}",
     ]
     return "\n\n".join("\n".join(lines) for lines in (opening, aligned(rows, ["arm"]), closing))

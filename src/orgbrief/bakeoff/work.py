@@ -62,10 +62,10 @@ def play_work(library: Library, tasks: dict[int, Task], sha256: str, progress: P
         library.call(lambda view: Searcher(view).index(progress))
     brief = library.call(briefing).text
     rows = []
-    together, together_steps = PlayedSession(brief), []
+    together, turns = PlayedSession(brief), []
     for done, (line, task) in enumerate(tasks.items(), 1):
         rows.append(_row(line, task, pages.get(line), play(library, PlayedSession(brief), task)))
-        together_steps.append(play(library, together, task)[STEP])
+        turns.append(play(library, together, task))
         progress("Tasks", done, len(tasks))
     ruled = [row for row in rows if not row["neutral"]]
     neutral = [row for row in rows if row["neutral"]]
@@ -81,8 +81,9 @@ def play_work(library: Library, tasks: dict[int, Task], sha256: str, progress: P
         "largest_step_bytes": max(row["bytes"][STEP] for row in rows),
         "one_session": {
             "steps": len(rows),
-            "bytes": sum(map(size, together_steps)),
+            "bytes": sum(size(turn[STEP]) for turn in turns),
             "inferred_bytes": together.spent(),
+            "delivered": share(_delivered_in_turn([*tasks.values()], turns), len(ruled)),
         },
         "tasks": rows,
     }
@@ -102,6 +103,18 @@ def play(library: Library, session: Session, task: Task) -> dict[str, str]:
         if not reply.hold:  # else the assistant makes the step again
             break
     return {BRIEF: "\n".join(session.briefs()), PROMPT: passages, STEP: "".join(texts)}
+
+
+def _delivered_in_turn(tasks: list[Task], turns: list[dict[str, str]]) -> int:
+    """A rule that came at an earlier turn is still in the context."""
+    context: set[str] = set()
+    delivered = 0
+    for task, turn in zip(tasks, turns, strict=True):
+        context.update(map(comparable, turn.values()))
+        if not task.is_neutral:
+            answer = comparable(task.answer or "")
+            delivered += any(answer in text for text in context)
+    return delivered
 
 
 def _checked(view: View, tasks: dict[int, Task]) -> tuple[dict[int, str], list[int]]:

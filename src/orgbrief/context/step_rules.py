@@ -108,7 +108,8 @@ class StepRules:
             return self._gatherer.packed(
                 [[hit for hit in hits if hit.path not in declared_paths] for hits in found], room
             )
-        packed = self._gatherer.packed([self._contenders(hits, self._session) for hits in found], room)
+        contenders = [self._contenders(hits, self._session) for hits in found]
+        packed = self._gatherer.packed(contenders, room, self._memory.thrift())
         is_later_edit = all(self._memory.has_judged(topic.path) for topic, _ in topics)
         packed = claimed(_news(packed, self._session, is_later_edit), self._session)
         if topics:

@@ -57,13 +57,16 @@ class Gatherer:
     def inferred(self, topic: Topic) -> list[Hit]:
         return inferred_hits(self.searcher, self.outlines, topic)
 
-    def packed(self, hits_of_topics: Sequence[Sequence[Hit]], budget: int) -> Packed:
-        """A block that bears on several files is worth what it is to the one that it bears on most."""
+    def packed(self, hits_of_topics: Sequence[Sequence[Hit]], budget: int, thrift: float = 1) -> Packed:
+        """A block that bears on several files is worth what it is to the one that it bears on most.
+
+        `thrift` is how many times likelier than usual a rule must be.
+        """
         best: dict[Place, Hit] = {}
         for hit in sorted((hit for hits in hits_of_topics for hit in hits), key=lambda hit: -hit.worth):
             best.setdefault(hit.place, hit)
         likeliest = [*best.values()][: max(_MOST_HITS, budget // 50)]
-        return pack(self.outlines, likeliest, budget, least_worth=_LEAST_CHANCE_A_BYTE, lend=False)
+        return pack(self.outlines, likeliest, budget, least_worth=_LEAST_CHANCE_A_BYTE * thrift, lend=False)
 
     def _blocks_of(self, path: str) -> list[Hit]:
         page = self.outlines[path]

@@ -17,17 +17,23 @@ from orgbrief.search.engine import Searcher
 from orgbrief.search.passages.outline import Hit, Outlines
 from orgbrief.search.query.weights import Signals, weigh
 
+# Of the pages having a rule for the step. A missed rule costs more than a needless one, so below even odds.
+_LEAST_LOG_ODDS = -1.0
+_LOG_ODDS_OF_HALF_WORTH = 1.0
 # What a note that names the file or command adds to the scores of its section and of the floor.
 _NOTED = 2.0
 _SHARE_OF_NOTED_PAGES = 0.4
 _MOST_NOTED_PAGES = 20
 # Handbooks state some rules as plain facts, so text that only explains comes where it is a close match.
 _LEAST_CHANCE_OF_EXPLANATION, _LEAST_SHARE_OF_THE_BEST_BLOCK = 0.04, 0.5
-_LEAST_SHARE_OF_THE_BEST_PAGE = 0.015
+_LEAST_SHARE_OF_THE_BEST_PAGE = 0.005
+# The fit knows of one rule for each step, but a step can break several: this evens out their chances.
+_SOFTENING = 0.8
 _LEAST_CHANCE = 0.0005
 # A page this likely gives any of its rules. Another gives only those that are themselves related.
 _CHANCE_OF_A_GOVERNING_PAGE = 0.25
-_RELATED_WORDS, _RELATED_COSINE = 0.1, 0.25
+_RELATED = {"words_around": 0.2, "near_content": 0.3, "near_name": 0.4}
+_RELATED_WITH_NO_MODEL = {"words_around": 0.1}
 
 Noted = Mapping[str, set[str]]
 
@@ -43,7 +49,14 @@ def inferred_hits(searcher: Searcher, outlines: Outlines, topic: Topic) -> list[
     noted = noted_sections(outlines.view, topic)
     evidence = evidence_of(searcher, outlines, topic, [*noted][:_MOST_NOTED_PAGES])
     weights = weights_of(evidence.model)
-    return ranked(evidence, weights, outlines, noted) if bears_on_step(evidence, weights, noted) else []
+    if not evidence.pages:
+        return []
+    log_odds = weigh(floor_signals(evidence, weights.block), weights.floor) + (_NOTED if noted else 0)
+    if log_odds < _LEAST_LOG_ODDS:
+        return []
+    # A doubtful step gets only its likeliest rules, since a byte must be worth its place.
+    confidence = 1 / (1 + math.exp(_LOG_ODDS_OF_HALF_WORTH - log_odds))
+    return [hit._replace(worth=hit.worth * confidence) for hit in _ranked(evidence, weights, outlines, noted)]
 
 
 def hits_within(searcher: Searcher, outlines: Outlines, topic: Topic, paths: Sequence[str]) -> list[Hit]:
@@ -68,11 +81,20 @@ def evidence_of(
     )
 
 
-def bears_on_step(evidence: Evidence, weights: Weights, noted: Noted) -> bool:
-    return bool(evidence.pages) and weigh(evidence.floor, weights.floor) + (_NOTED if noted else 0) >= 0
+def page_signals(page: PageEvidence, block_weights: Signals) -> Signals:
+    """One rule that fits the step speaks for its page, whatever else the page is about."""
+    return page.signals | {"best_block": _best_block(page, block_weights)}
 
 
-def ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Noted) -> list[Hit]:
+def floor_signals(evidence: Evidence, block_weights: Signals) -> Signals:
+    return evidence.floor | {"best_block": max(_best_block(page, block_weights) for page in evidence.pages)}
+
+
+def _best_block(page: PageEvidence, block_weights: Signals) -> float:
+    return max(weigh(block.signals, block_weights) for block in page.blocks)
+
+
+def _ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Noted) -> list[Hit]:
     chances = _chances_of_pages(evidence, weights, outlines, noted)
     least_likely = max(chances.values(), default=1) * _LEAST_SHARE_OF_THE_BEST_PAGE
     hits = []
@@ -85,7 +107,7 @@ def ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Note
         for block, hit in zip(page.blocks, within, strict=True):
             chance = hit.worth * chances[page.path]
             is_close_match = chance >= _LEAST_CHANCE_OF_EXPLANATION and hit.worth >= close_to_best
-            is_likely_rule = chance >= _LEAST_CHANCE and not block.only_explains
+            is_likely_rule = chance >= _LEAST_CHANCE and not block.signals["only_explains"]
             if (governs or _is_related(block)) and (is_close_match or is_likely_rule):
                 hits.append(hit._replace(worth=chance))
     return sorted(hits, key=lambda hit: -hit.worth)
@@ -93,14 +115,15 @@ def ranked(evidence: Evidence, weights: Weights, outlines: Outlines, noted: Note
 
 def _is_related(block: BlockEvidence) -> bool:
     """Chances only compare with each other, so the least unrelated of blocks has a fair one."""
-    return block.signals["words_around"] >= _RELATED_WORDS or block.signals.get("near", 0) >= _RELATED_COSINE
+    bars = _RELATED if "near_content" in block.signals else _RELATED_WITH_NO_MODEL
+    return any(block.signals[name] >= least for name, least in bars.items())
 
 
 def _chances_of_pages(
     evidence: Evidence, weights: Weights, outlines: Outlines, noted: Noted
 ) -> dict[str, float]:
     """Of those in force. A step that follows a dead decision breaks the one that replaced it."""
-    scores = {page.path: weigh(page.signals, weights.page) for page in evidence.pages}
+    scores = {page.path: weigh(page_signals(page, weights.block), weights.page) for page in evidence.pages}
     chances = dict(zip(scores, _chances([*scores.values()]), strict=True))
     if named := {path: score for path, score in scores.items() if path in noted}:
         chances = {path: chance * (1 - _SHARE_OF_NOTED_PAGES) for path, chance in chances.items()}
@@ -126,7 +149,7 @@ def _within(page: PageEvidence, weights: Weights, outlines: Outlines, noted: Not
 
 def _chances(scores: Sequence[float]) -> list[float]:
     best = max(scores, default=0)
-    odds = [math.exp(score - best) for score in scores]
+    odds = [math.exp(_SOFTENING * (score - best)) for score in scores]
     total = sum(odds)
     return [each / total for each in odds]
 

@@ -10,24 +10,26 @@ from orgbrief.search.embedding.nearness import Meaning
 from orgbrief.search.embedding.vectors import Vectors
 from orgbrief.search.index.store import Indexed
 
+# One for each of a topic's `texts_to_embed`.
+_SIGNALS = ("near_name", "near_content", "near_request")
+
 
 class Meanings:
     def __init__(self, topic: Topic, vectors: Vectors) -> None:
-        """Raises ModelError. With no request, the step stands for it."""
+        """Raises ModelError."""
         self._vectors = vectors
         self._sketches = vectors.sketches()
-        texts = filter(None, [topic.question, topic.request])
-        self._meanings = [Meaning(text, lambda _: 0, vectors.model) for text in texts]
+        texts = dict.fromkeys(topic.texts_to_embed)
+        self._meanings = {text: Meaning(text, lambda _: 0, vectors.model) for text in texts}
+        self._queries = np.array([self._meanings[text].vector for text in topic.texts_to_embed])
 
     def nearest(self, count: int, pages: Sequence[int] | None) -> list[list[int]]:
-        return [meaning.nearest(self._sketches, count, pages) for meaning in self._meanings]
+        return [meaning.nearest(self._sketches, count, pages) for meaning in self._meanings.values()]
 
-    def cosines(self, chunks: Sequence[Indexed]) -> list[tuple[float, float]]:
-        """Of each chunk with the step, and with the request. A chunk with no vector yet is embedded later."""
+    def cosines(self, chunks: Sequence[Indexed]) -> list[dict[str, float]]:
+        """A chunk with no vector yet is near to nothing."""
         stored = self._vectors.stored(chunk.key for chunk in chunks)
         rows = unit_rows(b"".join(row.vector for row in stored.values()), self._vectors.model.dimensions)
-        both = rows @ np.array([self._meanings[0].vector, self._meanings[-1].vector]).T
-        known = {
-            key: (float(step), float(request)) for key, (step, request) in zip(stored, both, strict=True)
-        }
-        return [known.get(chunk.key, (0, 0)) for chunk in chunks]
+        known = dict(zip(stored, (rows @ self._queries.T).tolist(), strict=True))
+        unknown = [0.0] * len(_SIGNALS)
+        return [dict(zip(_SIGNALS, known.get(chunk.key, unknown), strict=True)) for chunk in chunks]

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from orgbrief.rules.shell import word_set
+from orgbrief.rules.command import word_set
 from orgbrief.search.index.languages import ENGLISH, function_words
 from orgbrief.search.passages.outline import Hit, Outline, Outlines
 

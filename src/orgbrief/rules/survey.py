@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,14 +14,14 @@ from orgbrief.rules.topics import Topic
 from orgbrief.search.embedding.model import ModelError
 from orgbrief.search.index.store import PAGE_SHIFT, Indexed, Store, Totals
 from orgbrief.search.passages.outline import Hit, Outlines
-from orgbrief.search.query.keywords import Keywords, present
+from orgbrief.search.query.keywords import Keywords, Needles, present
 from orgbrief.search.query.weights import KEYWORDS
 
 if TYPE_CHECKING:
     from orgbrief.rules.meanings import Meanings
     from orgbrief.search.embedding.vectors import Vectors
 
-_PAGES = 16
+_PAGES = 20
 _CHUNKS_FOUND = 60
 _CHUNKS_OF_A_PAGE = 100
 _SMALLEST_FOLDER_FITTED = 20
@@ -34,8 +34,6 @@ Signals = dict[str, float]
 class BlockEvidence(NamedTuple):
     hit: Hit
     signals: Signals
-    only_explains: bool
-    """It is a paragraph that prescribes nothing, or stands under a heading such as Rationale."""
 
 
 class PageEvidence(NamedTuple):
@@ -65,6 +63,8 @@ class Survey:
             else self._of_step
         )
         self._of_name = Keywords(store, totals, topic.name, mend=False)
+        self._rarities = _rarities(self._of_step, topic.content)
+        self._kind = [needle for needle, _ in self._of_name.needles_of(topic.kind)]
         self._meanings: Meanings | None = None
 
     def evidence(self, vectors: Vectors | None, wanted: Sequence[str], *, and_others: bool) -> Evidence:
@@ -82,15 +82,13 @@ class Survey:
         pages = [self._page(its, matches.get(page, 0)) for page, its in chunks.items() if its]
         pages = [page for page in pages if page.blocks]
         model = vectors.model.name if vectors and self._meanings else KEYWORDS
-        return Evidence(model, pages, self._floor(pages, chain.from_iterable(chunks.values())))
+        return Evidence(model, pages, self._floor(pages, [*chain.from_iterable(chunks.values())]))
 
     def _found(self, count: int, pages: list[int] | None) -> list[int]:
         """The best chunks by each way of finding, in turn."""
-        rankings = [self._with_request.best_chunks(count, pages)]
+        rankings = [keywords.best_chunks(count, pages) for keywords in (self._with_request, self._of_name)]
         if self._meanings:
             rankings += self._meanings.nearest(count, pages)
-        else:
-            rankings.append(self._of_name.best_chunks(count, pages))
         in_turn = chain.from_iterable(zip_longest(*rankings))
         return [*dict.fromkeys(chunk for chunk in in_turn if chunk is not None)]
 
@@ -101,20 +99,19 @@ class Survey:
         return [*self._store.chunks_of(page)]
 
     def _page(self, chunks: list[Indexed], match: float) -> PageEvidence:
-        cosines = self._meanings.cosines(chunks) if self._meanings else [(0.0, 0.0)] * len(chunks)
+        cosines = self._meanings.cosines(chunks) if self._meanings else [{} for _ in chunks]
         blocks: dict[tuple[int, int], BlockEvidence] = {}
-        nearest_to_step = nearest_to_request = 0.0
-        for chunk, (to_step, to_request) in zip(chunks, cosines, strict=True):
-            its_blocks = self._blocks(chunk, to_step)
+        nearest = dict.fromkeys(cosines[0], 0.0)
+        for chunk, its_cosines in zip(chunks, cosines, strict=True):
+            its_blocks = self._blocks(chunk, its_cosines)
             for block in its_blocks:
                 blocks[block.hit.field, block.hit.block] = _joined(block, blocks.get(block.hit.place[1:]))
             distance = 0 if any(block.signals["prescribes"] for block in its_blocks) else _NOT_A_RULE
             if all(sentence.is_code for sentence in chunk.sentences):
                 distance += _NOT_A_RULE
-            nearest_to_step = max(nearest_to_step, to_step - distance)
-            nearest_to_request = max(nearest_to_request, to_request - distance)
+            nearest = {name: max(cosine, its_cosines[name] - distance) for name, cosine in nearest.items()}
         rules = sum(block.signals["prescribes"] for block in blocks.values())
-        signals = {
+        signals = nearest | {
             "words": match,
             "title": present(self._of_name.words, chunks[0].about),
             "share_of_code": _share_of_code(chunks),
@@ -122,15 +119,18 @@ class Survey:
             "share_of_rules": math.log((rules + 0.5) / (len(blocks) + 3)),
         }
         if self._meanings:
-            signals |= {"near_step": nearest_to_step, "near_request": nearest_to_request}
+            signals["near_name_throughout"] = sum(each["near_name"] for each in cosines) / len(cosines)
         return PageEvidence(chunks[0].path, signals, [*blocks.values()])
 
-    def _blocks(self, chunk: Indexed, cosine: float) -> list[BlockEvidence]:
+    def _blocks(self, chunk: Indexed, cosines: Signals) -> list[BlockEvidence]:
         outline = self._outlines[chunk.path]
         around = chunk.context_terms + chunk.terms
         needles = [needle for needle in self._with_request.words if needle[0] in around]
         own = [needle for needle in self._of_step.words if needle[0] in chunk.terms]
-        shared = {"words_around": present(needles, around)} | ({"near": cosine} if self._meanings else {})
+        rarities = [needle for needle in self._rarities if needle[0] in chunk.terms]
+        shared = {"words_around": present(needles, around)}
+        if cosines:
+            shared |= {name: cosines[name] for name in ("near_name", "near_content")}
         terms: dict[int, str] = {}
         for sentence, its_terms in zip(chunk.sentences, chunk.terms.split("\n"), strict=False):
             terms[sentence.block] = terms.get(sentence.block, "") + its_terms
@@ -141,27 +141,31 @@ class Survey:
             if not self._rulebook.can_hold_rules(hit):
                 continue
             block, wording = outline.block(hit), self._rulebook.wording(hit)
+            if block.is_code and not wording.prescribes:
+                continue
+            is_plain_prose = block.kind == PARAGRAPH and not wording.prescribes
             signals = shared | {
                 "words": present(own, its_terms),
+                "rarest_word": max((rarity for term, rarity in rarities if term in its_terms), default=0),
                 "prescribes": wording.prescribes,
                 "rules_out": wording.rules_out,
+                "only_explains": is_plain_prose or self._rulebook.is_background(hit),
+                "opens_section": place == 0,
                 "is_code": block.is_code,
                 "length": math.log(size(block.text) + 5),
             }
-            if wording.prescribes or not block.is_code:
-                is_plain_prose = block.kind == PARAGRAPH and not wording.prescribes
-                found.append(BlockEvidence(hit, signals, is_plain_prose or self._rulebook.is_background(hit)))
+            found.append(BlockEvidence(hit, signals))
         return found
 
-    def _floor(self, pages: list[PageEvidence], chunks: Iterable[Indexed]) -> Signals:
+    def _floor(self, pages: list[PageEvidence], chunks: list[Indexed]) -> Signals:
         """The request is left out: it would bring the same rules at every step that serves it."""
         keywords = self._of_step
-        kind = [needle.strip() for needle, _ in keywords.needles_of(self._topic.kind)]
         signals = {
             "constant": 1.0,
             "known_words": sum(term in keywords.counts for term in keywords.terms)
             / (len(keywords.terms) or 1),
-            "known_kind": any(term in keywords.counts for term in kind),
+            "known_kind": any(term.strip() in keywords.counts for term in self._kind),
+            "kind_in_a_title": any(term in chunk.about for chunk in chunks for term in self._kind),
             "best_words": max(
                 (present(keywords.words, chunk.context_terms + chunk.terms) for chunk in chunks), default=0
             ),
@@ -169,8 +173,16 @@ class Survey:
             "folder_size": math.log(max(self._totals.chunks, _SMALLEST_FOLDER_FITTED)),
         }
         if self._meanings:
-            signals["near_step"] = max((page.signals["near_step"] for page in pages), default=0)
+            # Some page is always near to one or the other by chance, and seldom to both.
+            both = ((page.signals["near_name"] + page.signals["near_content"]) / 2 for page in pages)
+            signals["near_name_and_content"] = max(both, default=0)
         return signals
+
+
+def _rarities(keywords: Keywords, text: str) -> Needles:
+    """The terms of `text`, each with a worth of about 1 if one chunk alone holds it."""
+    rarest = keywords.rarity("")
+    return [(term, rarity / rarest) for term, rarity in dict(keywords.needles_of(text)).items()]
 
 
 def _meanings_of(topic: Topic, vectors: Vectors | None) -> Meanings | None:
