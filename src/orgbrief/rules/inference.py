@@ -51,7 +51,9 @@ def inferred_hits(searcher: Searcher, outlines: Outlines, topic: Topic) -> list[
     weights = weights_of(evidence.model)
     if not evidence.pages:
         return []
-    log_odds = weigh(floor_signals(evidence, weights.block), weights.floor) + (_NOTED if noted else 0)
+    log_odds = weigh(floor_signals(evidence, weights.block), weights.floor)
+    if noted:  # a note that names the step gives even odds, although the pages share no word with it
+        log_odds = max(log_odds + _NOTED, 0.0)
     if log_odds < _LEAST_LOG_ODDS:
         return []
     # A doubtful step gets only its likeliest rules, since a byte must be worth its place.
