@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 
 from orgbrief.brief.profile_folders import profile_lacks
+from orgbrief.budget import counted
 from orgbrief.commands.common import print_json, tell
 from orgbrief.commands.place import add_place_options, team_folder
 from orgbrief.commands.source_report import displacement
@@ -45,8 +46,9 @@ def run(options: Namespace) -> None:
     library = Library(_folder(options))
     files = ProfileFiles(library)
     if options.template:
-        print_json(files.answers())
-        _warn_of_other_profiles(_written_elsewhere(library.root, files))
+        answers = files.answers()
+        print_json(answers)
+        _warn_of_other_profiles(_written_elsewhere(library.root, _begun(answers)))
         return
     if options.answers:
         text = read_input(options.answers)
@@ -57,7 +59,7 @@ def run(options: Namespace) -> None:
                 f"{'stdin' if options.answers == '-' else options.answers}: {error}"
             ) from None
         changed = files.save(answers)
-        print(f"Saved {len(changed)} answer{'' if len(changed) == 1 else 's'} in {library.root}.")
+        print(f"Saved {counted(len(changed), 'answer')} in {library.root}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         packages.require("interview")
         from orgbrief.onboarding.interview import interview
@@ -88,8 +90,8 @@ def _folder(options: Namespace) -> str:
 
 def _report(library: Library, files: ProfileFiles) -> None:
     answers = files.answers()
-    begun = {question.file for question in QUESTIONS if answers[question.key]}
-    elsewhere = _written_elsewhere(library.root, files)
+    begun = _begun(answers)
+    elsewhere = _written_elsewhere(library.root, begun)
     lacking = [file for file in PROFILE_FILES if file not in begun and file not in elsewhere]
     sentences = [f"{sum(map(bool, answers.values()))} of {len(answers)} questions are answered."]
     if lacking:
@@ -100,10 +102,13 @@ def _report(library: Library, files: ProfileFiles) -> None:
         tell(warning)
 
 
-def _written_elsewhere(folder: str, files: ProfileFiles) -> list[str]:
+def _begun(answers: dict[str, str]) -> set[str]:
+    """The profile's files that have an answer."""
+    return {question.file for question in QUESTIONS if answers[question.key]}
+
+
+def _written_elsewhere(folder: str, begun: set[str]) -> list[str]:
     """The profile's files that are empty in `folder`, and that a source beside it has."""
-    answers = files.answers()
-    begun = {question.file for question in QUESTIONS if answers[question.key]}
     with suppress(OrgbriefError), closing(open_library(None, os.getcwd())) as in_use:
         if in_use.root == folder and len(in_use.sources) > 1:
             not_elsewhere = begun.union(in_use.call(profile_lacks))

@@ -87,8 +87,7 @@ def _follow(options: Namespace) -> list[str]:
             for remote in library.remotes
             if remote.is_trusted and Copy(remote.copy_name).fault
         }
-        library.call(lambda view: view.catalog)
-        problems = library.call(lambda view: view.problems())
+        _, problems = library.call(lambda view: (view.catalog, view.problems()))
         library.start_indexing()
     return [
         str(problem) for problem in problems if _is_about_a_source(problem) and problem.subject not in failed
