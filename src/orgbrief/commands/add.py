@@ -10,7 +10,7 @@ from typing import Any
 
 from orgbrief.commands.common import tell
 from orgbrief.commands.place import add_place_options, team_folder
-from orgbrief.commands.source_report import counted, displacement
+from orgbrief.commands.source_report import displacement, what_it_holds
 from orgbrief.commands.sync import fetch_with_progress, prune
 from orgbrief.errors import OrgbriefError
 from orgbrief.library.library import Library, open_library
@@ -142,4 +142,4 @@ def _tried(entry: dict[str, Any], settings_file: str, folder: str | None) -> str
         raise OrgbriefError(f"nothing was added: {cause}")
     with closing(Library(mounts.sources[-1].root, settings, scratch=True)) as alone:
         alone.sources = mounts.sources[-1:]
-        return alone.call(lambda view: counted(view, f"under {entry['name']}/"))
+        return alone.call(lambda view: what_it_holds(view, f"under {entry['name']}/"))

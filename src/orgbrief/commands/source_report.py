@@ -8,7 +8,7 @@ from orgbrief.pages.order import FORMATS_ON_REQUEST
 from orgbrief.sources.selection import displacement_notice
 
 
-def counted(view: View, where: str = "") -> str:
+def what_it_holds(view: View, where: str = "") -> str:
     """Its pages, and the documents that are not read, with the setting that would read them."""
     listing, withheld = view.listing, len(view.catalog.withheld())
     count = len(listing.pages) - withheld

@@ -5,7 +5,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from orgbrief.commands.source_report import counted, displacement
+from orgbrief.commands.source_report import displacement, what_it_holds
 from orgbrief.errors import OrgbriefError
 from orgbrief.library.library import Library, open_library
 from orgbrief.runtime import user_folders
@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
             f"name it with `{own_command()} add {shlex.quote(folder)} --own`"
         )
     with closing(Library(folder)) as library:
-        holds = library.call(counted)
+        holds = library.call(what_it_holds)
     _store(folder)
     print(f"Your org/ is now {folder}: {holds}")
     if (here := open_library(None, os.getcwd())).displaced:

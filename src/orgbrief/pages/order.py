@@ -70,6 +70,11 @@ def _suffix_of(path: str) -> str:
     return dot + ending
 
 
+def folders_above(path: str) -> list[str]:
+    """`a/` and `a/b/` for `a/b/c.md`, and also for `a/b/`."""
+    return [path[: end + 1] for end, mark in enumerate(path) if mark == "/"]
+
+
 def is_index(path: str) -> bool:
     """Whether the page stands for its folder."""
     return without_suffix(path.rpartition("/")[2]).lower() in ("index", "_index", "readme")

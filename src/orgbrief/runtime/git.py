@@ -37,7 +37,7 @@ class GitError(OrgbriefError):
     """Git is missing, failed or took too long. The message is git's own, where it gave one."""
 
 
-class NoAnswerError(GitError):
+class GitUnavailableError(GitError):
     """Git is missing or took too long, so asking again later may give another result."""
 
 
@@ -57,7 +57,7 @@ def run_git(
             start_new_session=True,  # with no terminal, ssh cannot ask for a password either
         )
     except FileNotFoundError:
-        raise NoAnswerError("git is not installed") from None
+        raise GitUnavailableError("git is not installed") from None
     try:
         output, complaint = _finish(process, seconds, watch)
     except BaseException:
@@ -77,7 +77,7 @@ def _finish(
             return process.communicate(timeout=_WATCH_SECONDS)
         if watch:
             watch()
-    raise NoAnswerError(f"it gave no answer in {seconds:g} s")
+    raise GitUnavailableError(f"it gave no answer in {seconds:g} s")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -8,6 +8,7 @@ import time
 from orgbrief.runtime import paths, quick_json
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.files import write_atomically
+from orgbrief.sources.repository import without_ending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,6 +122,6 @@ class Remote:
         self.full_address = ""
         """With any password, for a source that is in no settings file yet."""
         self.is_trusted = True
-        self.place = self.address if self.is_local else self.address.rstrip("/").removesuffix(".git")
+        self.place = self.address if self.is_local else without_ending(self.address)
         """The same for the usual ways to write one address."""
         self.copy_name = digest_of(self.place, self.ref)

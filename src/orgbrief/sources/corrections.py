@@ -4,7 +4,7 @@ import os
 
 from orgbrief.runtime import user_folders
 from orgbrief.runtime.digest import digest_of
-from orgbrief.sources.repository import origin_of, shared_git_folder
+from orgbrief.sources.repository import origin_of, shared_git_folder, without_ending
 from orgbrief.sources.source import CORRECTIONS, Source
 
 TEAM_FOLDER = "corrections"
@@ -40,7 +40,7 @@ def has_any() -> bool:
 def _without_transport(origin: str) -> str:
     """The same for `git@host:acme/billing.git` and `https://host/acme/billing`."""
     place = origin.rpartition("://")[2].rpartition("@")[2].replace(":", "/")
-    return place.rstrip("/").removesuffix(".git").casefold()
+    return without_ending(place).casefold()
 
 
 def _folder() -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from orgbrief.pages.order import folders_above
 from orgbrief.settings.values import TEAM_FILE, Settings, scopes_of, team_values, teams_withheld_types
 from orgbrief.sources.ignore import IgnoreFiles
 from orgbrief.sources.source import GIT, IGNORE_FILE, Source
@@ -51,7 +52,7 @@ def rules_in(source: Source, folder: str, settings: Settings) -> FolderRules:
         settings.withheld_types, settings.scopes, settings.formats + source.formats, IgnoreFiles()
     )
     path = root_from_top(source) + folder
-    for above in ("", *(path[: end + 1] for end, mark in enumerate(path) if mark == "/")):
+    for above in ("", *folders_above(path)):
         names = {name for name in RULE_FILES if os.path.lexists(os.path.join(source.top, above, name))}
         rules = rules.entering(source, above, names)
     return rules

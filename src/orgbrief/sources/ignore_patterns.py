@@ -2,12 +2,13 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
 
 from orgbrief.errors import OrgbriefError
+from orgbrief.pages.order import folders_above
 from orgbrief.sources.source import BY_GIT, BY_OWN_FILE, IGNORE_FILE, IgnoreFile
 
 _Specs = list[tuple[str, GitIgnoreSpec]]
@@ -44,7 +45,8 @@ class Patterns:
         return "" if has_one_to_bring_back else BY_GIT
 
     def _outermost_ignored(self, path: str) -> str:
-        return next((above for above in _lineage(path) if _verdict(self._gits, above)), "")
+        lineage = [*folders_above(path[:-1]), path]
+        return next((above for above in lineage if _verdict(self._gits, above)), "")
 
     def _is_negated_itself(self, path: str, ignored: str) -> bool:
         parent = ignored[: ignored.rstrip("/").rfind("/") + 1]
@@ -113,9 +115,3 @@ def _deciding_line(specs: _Specs, path: str) -> tuple[bool | None, str, int | No
         if len(path) > len(folder) and (found := spec.check_file(path[len(folder) :])).include is not None:
             return found.include, folder, found.index
     return None, "", None
-
-
-def _lineage(path: str) -> Iterator[str]:
-    """Each folder above the path, the outermost first, and then the path."""
-    yield from (path[: end + 1] for end, mark in enumerate(path[:-1]) if mark == "/")
-    yield path

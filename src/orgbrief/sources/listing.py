@@ -6,7 +6,7 @@ import marshal
 import os
 
 from orgbrief.errors import OrgbriefError, Problem, describe
-from orgbrief.pages.order import PAGE_SUFFIXES
+from orgbrief.pages.order import PAGE_SUFFIXES, folders_above
 from orgbrief.runtime.digest import digest
 from orgbrief.settings.values import Settings
 from orgbrief.sources.source import Source
@@ -39,9 +39,7 @@ class Listing:
 
     def is_ignored(self, path: str) -> bool:
         """Also true of a file in an ignored folder."""
-        return path in self.ignored or any(
-            path[: end + 1] in self.ignored for end, mark in enumerate(path) if mark == "/"
-        )
+        return path in self.ignored or any(folder in self.ignored for folder in folders_above(path))
 
     def _add(self, files: SourceFiles) -> None:
         self.pages |= files.pages

@@ -11,7 +11,7 @@ from orgbrief.settings.values import TEAM_FILE, Settings, team_values
 from orgbrief.sources import trust
 from orgbrief.sources.copies import Copy, Remote
 from orgbrief.sources.listing import holds_a_page
-from orgbrief.sources.repository import empty_submodules, is_bare, origin_of, repository_root
+from orgbrief.sources.repository import empty_submodules, is_bare, origin_of, repository_root, without_ending
 from orgbrief.sources.source import DECISIONS, FIRST, GIT, PATH, Source, source_of
 
 TYPE_CHECKING = False
@@ -101,9 +101,7 @@ class Mounts:
         if not addresses or any(source.top == top for source in self.sources):
             return False
         origin = origin_of(top)
-        return not addresses.isdisjoint(
-            {os.path.realpath(top), origin, origin.rstrip("/").removesuffix(".git")}
-        )
+        return not addresses.isdisjoint({os.path.realpath(top), origin, without_ending(origin)})
 
     def _add_folder(self, entry: Entry, path: str) -> None:
         root = os.path.realpath(os.path.join(path, entry.get("folder", "")))

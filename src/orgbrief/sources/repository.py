@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from orgbrief import limits
+from orgbrief.pages.order import folders_above
 from orgbrief.runtime.digest import digest_of
 from orgbrief.runtime.memo import remembered
 
@@ -57,6 +58,11 @@ def origin_of(root: str) -> str:
     return remembered(f"origin-{digest_of(config)}", digest_of(git_text(config)), ask_git) or ""
 
 
+def without_ending(address: str) -> str:
+    """A repository's address is the same with or without `.git` or a slash at its end."""
+    return address.rstrip("/").removesuffix(".git")
+
+
 def exclude_files(root: str) -> list[str]:
     """The ignore files that git reads for a checkout besides its `.gitignore`s, the weakest first."""
     folder = shared_git_folder(root)
@@ -87,7 +93,7 @@ def tracked_although_ignored(root: str, rules: str) -> set[str]:
         if listed is None:
             return None
         files = set(filter(None, listed.split("\0")))
-        return files | {path[: end + 1] for path in files for end, mark in enumerate(path) if mark == "/"}
+        return files | {folder for path in files for folder in folders_above(path)}
 
     index = status.st_size, status.st_mtime_ns
     return remembered(f"tracked-{digest_of(root, rules)}", index, ask_git) or set()
@@ -115,11 +121,11 @@ def git_text(path: str) -> str:
 
 def _git_says(root: str, *arguments: str) -> str | None:
     """None where git could not be asked, which must not be remembered as its answer."""
-    from orgbrief.runtime.git import GitError, NoAnswerError, run_git
+    from orgbrief.runtime.git import GitError, GitUnavailableError, run_git
 
     try:
         return run_git(arguments, root).rstrip("\n")
-    except NoAnswerError:
+    except GitUnavailableError:
         return None
     except GitError:
         return ""
